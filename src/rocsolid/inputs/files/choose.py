@@ -1,0 +1,170 @@
+"""Take the label and score columns where the choice is clear, and list the candidates if not."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import polars as pl
+
+from rocsolid.errors import InputError, listed, option, shown
+from rocsolid.inputs.files import vocabulary
+from rocsolid.inputs.files.spelling import is_missing, is_number, rough_value
+from rocsolid.inputs.files.table import FileTable
+from rocsolid.inputs.names import folded
+
+_PAIRS: list[set[object]] = [
+    {0, 1},
+    {-1, 1},
+    {"true", "false"},
+    {"yes", "no"},
+    {"positive", "negative"},
+]
+_CELLS_JUDGED = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    label: str
+    scores: tuple[str, ...]
+
+
+def choose_columns(
+    table: FileTable,
+    label: str | int | None = None,
+    scores: Sequence[str | int] = (),
+    reserved: Sequence[str | int] = (),
+) -> Choice:
+    """Resolve the columns given, and choose those not given. `reserved` ones have other jobs."""
+    truth = None if label is None else table.resolve(label)
+    given = tuple(dict.fromkeys(map(table.resolve, scores)))
+    if truth is not None and truth in given:
+        raise InputError(f"Column {shown(truth)} cannot be both the label and a score.")
+    if truth is not None and given:
+        return Choice(truth, given)
+    if len(table.columns) < 2:
+        raise InputError(
+            f"The table has one column, {shown(table.columns[0])}. It needs a label and a score "
+            "in each row, separated by a comma, a semicolon, a tab or spaces."
+        )
+    head = table.head.head(max(50, _CELLS_JUDGED // len(table.columns)))
+    is_whole = head.height >= table.estimated_rows
+    taken = {*given, *map(table.resolve, reserved)}
+    free = [_Column(series, is_whole) for series in head if series.name not in taken]
+    if truth is None:
+        truth = _choose_label(free)
+    rest = [column for column in free if column.name != truth]
+    return Choice(truth, given or _choose_scores(rest, _Column(head[truth], is_whole), table))
+
+
+class _Column:
+    """What the first rows and the name say about a column."""
+
+    def __init__(self, series: pl.Series, is_whole: bool) -> None:
+        self.name = series.name
+        is_plain = not series.dtype.is_nested() and series.dtype != pl.Binary
+        texts = series.cast(pl.String).drop_nulls().to_list() if is_plain else []
+        cells = [text.strip().lower() for text in texts if not is_missing(text)]
+        values = {text: rough_value(text) for text in set(cells)}
+        self.numbers = [value for text in cells if (value := values[text]) is not None]
+        self.distinct = {text if value is None else value for text, value in values.items()}
+        self.is_numeric = 2 * sum(map(is_number, cells[:100])) > len(cells[:100])
+        self.has_fractions = any(not value.is_integer() for value in self.numbers)
+        # The first rows of a file that is sorted by class hold one value only.
+        self.is_known_pair = any(self.distinct <= pair for pair in _PAIRS) and (
+            len(self.distinct) == 2 or (len(self.distinct) == 1 and not is_whole)
+        )
+        self.is_two_valued = self.is_known_pair or (len(self.distinct) == 2 and len(cells) > 2)
+        self.is_predicted = vocabulary.names_prediction(self.name)
+        self.is_score = vocabulary.names_score(self.name)
+        self.is_bookkeeping = vocabulary.names_bookkeeping(self.name)
+
+    def may_be_id(self, is_alone: bool) -> bool:
+        """Whole numbers that never repeat may be ids, unless nothing else could be the score."""
+        if self.has_fractions or len(set(self.numbers)) < len(self.numbers) or not self.numbers:
+            return False
+        return not is_alone or all(first < second for first, second in pairwise(self.numbers))
+
+
+def _names(columns: Sequence[_Column]) -> str:
+    return listed((column.name for column in columns), 12)
+
+
+def _choose_label(columns: Sequence[_Column]) -> str:
+    possible = [
+        column
+        for column in columns
+        if not (column.is_predicted or column.is_score or column.is_bookkeeping)
+        and not column.has_fractions
+    ]
+
+    def ranked(rank: int) -> list[_Column]:
+        return [column for column in possible if vocabulary.truth_rank(column.name) == rank]
+
+    two_valued = [column for column in possible if column.is_two_valued]
+    # Beside "target", "label" is often the target's name, and sometimes the model's answer.
+    candidates = ranked(3) or ranked(2) or two_valued or ranked(1)
+    if len(candidates) == 1:
+        return candidates[0].name
+    if candidates:
+        raise InputError(
+            f"The true class could be in any of the columns {_names(candidates)}. "
+            f"Choose one with {option('y_true')}."
+        )
+    raise InputError(
+        f"No column clearly holds the true class. Choose one of {_names(columns)} "
+        f"with {option('y_true')}."
+    )
+
+
+def _choose_scores(columns: Sequence[_Column], truth: _Column, table: FileTable) -> tuple[str, ...]:
+    per_class = [column for column in columns if _names_class(column.name, truth)]
+    if len(truth.distinct) > 2 and len(per_class) >= len(truth.distinct):
+        return tuple(column.name for column in per_class)
+
+    numeric = [
+        column
+        for column in columns
+        if (column.is_numeric or (column.is_score and (column.numbers or not column.distinct)))
+        and not column.is_bookkeeping
+    ]
+    named = [
+        column
+        for column in numeric
+        if (column.is_score or (column.is_predicted and column.has_fractions))
+    ]
+    if named and not _are_complements(named):
+        return tuple(column.name for column in named)
+
+    is_alone = len(table.columns) == 2
+    candidates = named or [
+        column
+        for column in numeric
+        if (column.is_predicted or not column.is_known_pair or is_alone)
+        and not column.may_be_id(is_alone)
+    ]
+    if len(candidates) == 1:
+        return (candidates[0].name,)
+    if candidates:
+        raise InputError(
+            f"The score could be in any of the columns {_names(candidates)}. "
+            f"Choose one or more with {option('y_score')}."
+        )
+    among = f"one of {_names(columns)}" if columns else "one"
+    raise InputError(f"No column clearly holds a score. Choose {among} with {option('y_score')}.")
+
+
+def _names_class(name: str, truth: _Column) -> bool:
+    """Say whether a column is named after a class, as "cat" and "prob_cat" are."""
+    ending = folded(name) if not vocabulary.names_score(name) else _after_prefix(name)
+    return ending in truth.distinct or rough_value(ending) in truth.distinct
+
+
+def _after_prefix(name: str) -> str:
+    return re.sub(r"^[a-z]+[\W_]*", "", folded(name))
+
+
+def _are_complements(columns: Sequence[_Column]) -> bool:
+    """Say whether columns add up to 1, as the classes' probabilities from one model do."""
+    rows = list(zip(*(column.numbers for column in columns), strict=False))
+    return len(columns) > 1 and bool(rows) and all(abs(sum(row) - 1) < 0.02 for row in rows)
