@@ -56,6 +56,12 @@ def test_a_bad_first_row_is_not_taken_for_a_header(header, first):
         opened.read([opened.resolve(2)], [opened.resolve(1)])
 
 
+def test_a_first_row_of_words_does_not_replace_the_header():
+    assert table("sick,crp,il6\nyes,ND,ND\nno,1,2\nyes,3,4\nno,5,6\n").head.height == 4
+    assert table("sick,crp\nyes,\nno,\nyes,\n").head.height == 3
+    assert table("id,kind,llr\na,target,2.5\nb,other,1.5\nc,other,0.5\n").head.height == 3
+
+
 def test_numbered_columns_are_a_header_beside_a_familiar_name():
     assert table("label,0,1,2\n0,.5,.3,.2\n1,0,1,0\n2,.1,.1,.8\n").columns == [
         "label",
@@ -197,7 +203,14 @@ def test_another_encoding_deep_in_a_file_matters_only_in_the_columns_read():
         opened.read(["score"], ["label", "site"])
 
 
+def test_a_column_of_decimal_commas_may_turn_to_thousands():
+    opened = table("label;score\n" + "1;0,25\n" * MANY + "0;1.234\n")
+    assert opened.read(["score"], ["label"])["score"][-2:].to_list() == [0.25, 1234]
+
+
 def test_an_unquoted_decimal_comma_is_not_cut_to_its_whole_part():
+    with pytest.raises(InputError, match=r"Line 50,002 .* 3 cells"):
+        table("label,score\n" + FILLER + "1,0,9\n").read(["score"], ["label"])
     with pytest.raises(InputError, match=r"Line 2 .* 4 cells.*decimal comma"):
         table("id,label,score\n1,1,0,9\n2,0,1,8\n3,1,2,7\n")
 

@@ -36,7 +36,7 @@ def find_separator(head: str) -> str:
             size += len(lines[-1])
         if len(lines) >= 100 or (len(lines) >= 5 and size > _SEPARATOR_SAMPLE):
             break
-    sample = "\n".join(lines) + "\n"
+    sample = "\n".join(lines).replace("\0", "") + "\n"
     # Only what occurs on most lines can separate cells. One candidate leaves nothing to find out.
     candidates = [mark for mark in _SEPARATORS if 2 * sum(mark in x for x in lines) >= len(lines)]
     if len(candidates) <= 1:
@@ -89,12 +89,15 @@ class Delimited(Part):
         if not self._checked and not self._is_tidy():
             self._tidy()
         self._checked = True
-        return without_blank_rows(self._scan({}).select(self._cells))
+        return without_blank_rows(self._scan({}, self._spare).select(self._cells))
 
     def quick(self, types: Mapping[int, pl.DataType]) -> pl.LazyFrame:
         if self.complete:
             return super().quick(types)
-        return self._scan(types).select(*map(cell, types), self._overflow())
+        if len(types) == len(self._cells) and len(self._spare) == 1:
+            # Asked for every column, Polars objects to further cells itself.
+            return self._scan(types, spare=[]).with_columns(pl.lit(False).alias(OVERFLOW))
+        return self._scan(types, self._spare).select(*map(cell, types), self._overflow())
 
     def place(self, record: int) -> str:
         number, _ = next(islice(self._records(), record, None))
@@ -105,17 +108,17 @@ class Delimited(Part):
         found = {"encoding": encoding, "separator": self.separator, "header": self._has_header}
         return super().details() | found
 
-    def _scan(self, types: Mapping[int, pl.DataType]) -> pl.LazyFrame:
+    def _scan(self, types: Mapping[int, pl.DataType], spare: list[str]) -> pl.LazyFrame:
         if self._source is None:
             if re.search(f'(?m)(?:^|[{self.separator}]) +"', self._text.head) or self._is_aligned():
                 self._tidy()
             else:
                 self._source = self._text.source if self._text.is_plain else self._text.as_utf8()
         assert self._source is not None
-        schema: dict[str, pl.DataType] = dict.fromkeys(self._cells + self._spare, pl.String())
+        schema: dict[str, pl.DataType] = dict.fromkeys(self._cells + spare, pl.String())
         schema |= {cell(position): dtype for position, dtype in types.items()}
         if types:
-            schema |= dict.fromkeys(self._spare, pl.Int8())  # The cheapest type to leave empty.
+            schema |= dict.fromkeys(spare, pl.Int8())  # The cheapest type to leave empty.
         has_text = any(dtype == pl.String for dtype in types.values())
         return pl.scan_csv(
             self._source.data,
@@ -137,7 +140,9 @@ class Delimited(Part):
 
     def _is_tidy(self) -> bool:
         # Counting each column makes Polars parse it.
-        probe = self._scan({}).select(self._overflow().any(), pl.col(self._cells).null_count())
+        probe = self._scan({}, self._spare).select(
+            self._overflow().any(), pl.col(self._cells).null_count()
+        )
         try:
             return not probe.collect(engine="streaming")[OVERFLOW].item()
         except pl.exceptions.PolarsError:

@@ -1,5 +1,7 @@
 """Tell a file's format from its content, since extensions are often wrong."""
 
+import re
+
 from rocsolid.errors import InputError, option, shown
 from rocsolid.inputs.files.columnar import Columnar
 from rocsolid.inputs.files.delimited import Delimited
@@ -10,6 +12,7 @@ from rocsolid.inputs.files.text import open_text
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _COLUMNAR = {b"PAR1\x15": "parquet", b"ARROW1\0": "arrow", b"\xff\xff\xff\xff": "arrow stream"}
+_JSON = re.compile(r'\s*(?:(?:```|#|//).*\s*)?(?:\[\s*)?\{\s*"')
 _OTHERS = {
     b"%PDF": "a PDF",
     b"\x89PNG": "an image",
@@ -49,7 +52,6 @@ def open_part(source: Source, sheet: str | int | None, header: bool | None) -> P
                 f"{shown(source.name)} is {kind}. Save the table as CSV, Parquet or a workbook."
             )
     text = open_text(source)
-    opening = "".join(text.head.lstrip()[:100].split())
-    if opening.startswith(('{"', "[{")):
+    if _JSON.match(text.head):
         return JsonLines(text)
     return Delimited(text, header)

@@ -88,7 +88,7 @@ class JsonLines(Part):
                 raise InputError(
                     f"Line {number:,} of {shown(self.name)} is not a whole JSON object: "
                     f"{shown(line.strip())}. JSON Lines has one on each line, as pandas writes "
-                    "with to_json(orient='records', lines=True, double_precision=15)."
+                    "with to_json(orient='records', lines=True)."
                 )
             yield number, found
 

@@ -40,11 +40,13 @@ def find_layout(
     filled = filled[: max(10, min(_ROWS_JUDGED, _CELLS_JUDGED // widest))]
     body = _Body([row for _, row in filled])
 
-    first_data = next((at for at, (_, row) in enumerate(filled) if body.is_data(row)), len(filled))
+    first_data = next((at for at, (_, row) in enumerate(filled) if body.is_data(row)), None)
     above = [(index, body.as_names(row, row_names)) for index, row in filled[:first_data]]
     headers = [(index, row) for index, row in above if body.is_header(row)]
     if header is not False and headers:
-        index, names = max(headers, key=lambda item: (*body.merit(item[1]), item[0]))
+        # Of equal candidates, the one nearest the data. Without data in sight, the first.
+        nearest_first = headers[:1] if first_data is None else headers[::-1]
+        index, names = max(nearest_first, key=lambda item: body.merit(item[1]))
     else:
         index, first = next((item for item in filled if body.may_be_data(item[1])), filled[0])
         if header is None and body.counts_columns(first):
@@ -108,10 +110,13 @@ class _Body:
 
     def _names_numbered_columns(self, row: Row) -> bool:
         """Recognise "label,0,1,2" and pandas' ",0,1"."""
-        if not row[0] and len(row) > 2 and list(row[1:]) == list(map(str, range(len(row) - 1))):
-            return True
-        return len(row) > 2 and any(
-            is_familiar(text) and self._seen[at, text] <= 1 for at, text in enumerate(row)
+        numbers = [text for text in row if is_number(text)]
+        counts_up = len(numbers) > 1 and any(
+            numbers == [str(first + n) for n in range(len(numbers))] for first in (0, 1)
+        )
+        return counts_up and (
+            (not row[0] and numbers[0] == "0" and len(numbers) == len(row) - 1)
+            or any(is_familiar(text) and self._seen[at, text] <= 1 for at, text in enumerate(row))
         )
 
     def is_data(self, row: Row) -> bool:
@@ -129,7 +134,8 @@ class _Body:
             return True
         if sum(map(bool, row)) < min(2, self.width) or self._numbers(row):
             return False
-        return not self._recurs(row) or any(map(is_familiar, row)) or self._words(row) > 1
+        over_numbers = (text for at, text in enumerate(row) if at in self.numeric)
+        return not self._recurs(row) or any(map(is_familiar, over_numbers))
 
     def merit(self, row: Row) -> tuple[int, int]:
         """Rank candidates for the header: it names every column, and in familiar words."""

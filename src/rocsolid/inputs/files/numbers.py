@@ -6,12 +6,14 @@ from typing import Any, NoReturn
 import polars as pl
 
 from rocsolid.errors import InputError, shown
+from rocsolid.inputs.files.part import SAMPLE_ROWS
 from rocsolid.inputs.files.spelling import EITHER, GROUPING, MISSING, WITH_COMMA, WITH_POINT
 
 # Raises an error about the first cell that meets a condition, for the reason given.
 Refuse = Callable[[pl.Expr, str], NoReturn]
 
 EXACT_IN_FLOAT = 2**53
+_DECIMAL_COMMA = "^-?(?:0,[0-9]+|[0-9]+,(?:[0-9]{1,2}|[0-9]{4,}))$"
 _NOT_A_NUMBER = "which is not a number. Correct it, or leave the cell empty if the value is missing"
 
 
@@ -34,10 +36,18 @@ def as_numbers(
             "It needs one number in each row."
         )
     text = column.cast(pl.String).str.strip_chars()
-    facts = _survey(cells, text)
-    if facts["odd"] or (semicolons and facts["fractions"] and facts["integers"]):
+    # One replacement reads most columns with decimal commas, far faster than the patterns do.
+    has_commas = _one_row(cells.head(SAMPLE_ROWS), any=text.str.contains(_DECIMAL_COMMA).any())[
+        "any"
+    ]
+    simple = text.str.replace_many([",", "."], [".", "?"]) if has_commas else text
+    facts = _survey(cells, simple)
+    in_doubt = semicolons and not has_commas and facts["fractions"] and facts["integers"]
+    if facts["odd"] or in_doubt:
         text = _respelt(cells, text, refuse, semicolons)
         facts = _survey(cells, text)
+    else:
+        text = simple
 
     if not facts["fractions"]:
         for integer, low, high in ((pl.Int64, -(2**63), 2**63), (pl.UInt64, 0, 2**64)):

@@ -21,6 +21,14 @@ from rocsolid.inputs.files.part import (
 from rocsolid.inputs.files.sources import Source
 from rocsolid.inputs.names import resolve_name
 
+_DAMAGE = (
+    fastexcel.FastExcelError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+)
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+[0-9]+:([A-Z]{1,3})([0-9]{1,9})"')
 
 
@@ -38,7 +46,7 @@ class Workbook(Part):
             else:
                 self._sheet = resolve_name(sheet, book.sheet_names, "sheet")
                 grid = _grid(book, self._sheet, self.name)
-        except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        except _DAMAGE as error:
             raise unreadable(self.name, "a workbook", error) from None
 
         layout = find_layout(grid.head(SAMPLE_ROWS).fill_null("").rows(), self.name, header)
