@@ -1,0 +1,1 @@
+"""How sure a result is: influence values, intervals, the bootstrap, comparisons and power."""

@@ -8,7 +8,8 @@ from numpy import uint64 as u64
 from rocsolid.ranking.blocks import NEG, POS, Detail, Ranking, Stretch
 from rocsolid.ranking.compiled import inlined, kernel
 from rocsolid.ranking.keys import Array
-from rocsolid.ranking.small import scan_small
+from rocsolid.ranking.packed import block_buffers
+from rocsolid.ranking.small import scan_small, sorted_entries, weighted_blocks
 
 _EXACT_PAIRS = 2.0**52  # up to here float64 holds every count of half pairs
 
@@ -31,7 +32,8 @@ def gini(ranking: Ranking) -> Array:
 
 
 def _share_of_pairs(ranking: Ranking, *, net: bool) -> Array:
-    pieces = ranking.gather(_read_pairs, Detail.RUNS)
+    if (pieces := ranking.memo.get("pairs")) is None:
+        pieces = ranking.memo["pairs"] = ranking.gather(_read_pairs, Detail.RUNS)
     won, lost = ranking.per_segment(pieces[:, 0]), ranking.per_segment(pieces[:, 1])
     shares = ratio(won - lost if net else won, won + lost)
     if ranking.whole and (large := np.flatnonzero(won + lost >= _EXACT_PAIRS)).size:
@@ -125,12 +127,20 @@ def _sum_precision(neg: Array, pos: Array, edges: Array, frame: Array, sums: Arr
         sums[i] = _precision(neg, pos, edges[i], edges[i + 1], frame[i, 0], frame[i, 1])
 
 
-@kernel
 def small_area(
-    entries: Array, split: int, precision: bool, key: Array, neg: Array, pos: Array
-) -> float:
-    """Return the AUC or the average precision of what `pack_small` packed, once it is sorted."""
-    size = scan_small(entries, split, key, neg, pos)
+    labels: Array, scores: Array, weight: Array | None, lower: bool, precision: bool
+) -> float | None:
+    """Return a small curve's AUC or average precision, or None if its values need a closer look."""
+    key, neg, pos = block_buffers()
+    if weight is not None:
+        size = weighted_blocks(labels, scores, weight, lower, neg, pos)
+        return _area_of_blocks(neg, pos, size, precision) if size else None
+    packed = sorted_entries(labels, scores, lower)
+    return packed and _area_of_entries(*packed, precision, key, neg, pos)
+
+
+@inlined
+def _area(neg: Array, pos: Array, size: Any, precision: bool) -> float:
     if precision:
         positives = 0.0
         for i in range(size):
@@ -138,3 +148,15 @@ def small_area(
         return _precision(neg, pos, 0, size, 0.0, 0.0) / positives
     won, lost = _pairs(neg, pos, 0, size, 0.0, 0.0)
     return won / (won + lost)
+
+
+@kernel
+def _area_of_blocks(neg: Array, pos: Array, size: int, precision: bool) -> float:
+    return _area(neg, pos, size, precision)
+
+
+@kernel
+def _area_of_entries(
+    entries: Array, split: int, precision: bool, key: Array, neg: Array, pos: Array
+) -> float:
+    return _area(neg, pos, scan_small(entries, split, key, neg, pos), precision)

@@ -6,11 +6,11 @@ a cache-sized run of pieces.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy import uint64 as u64
@@ -118,6 +118,8 @@ class Ranking(ABC):
     ) -> None:
         self.coding, self.n_segments, self.segment = coding, n_segments, segment
         self.whole, self.detail = whole, detail
+        #: Results that several measures share.
+        self.memo: dict[Hashable, Any] = {}
         self.frame = np.empty((segment.size, 4))
         self.totals = np.zeros((2, n_segments))
         _place_pieces(segment, piece_totals, self.frame, self.totals)
@@ -180,10 +182,10 @@ class StoredRanking(Ranking):
         detail: Detail = Detail.SCORES,
         block_of_row: Array | None = None,
     ) -> None:
-        self.parts = [cut for part in parts for cut in part.cut()] or [no_blocks()]
+        self.parts = list(parts) or [no_blocks()]
         self.block_of_row = block_of_row
         segments = [part.segment for part in self.parts]
-        self._pieces = piece_ranges(segments)
+        self.pieces = piece_ranges(segments)
         totals = np.concatenate(self._each(lambda i: self.parts[i].piece_totals()))
         super().__init__(
             coding, n_segments, np.concatenate(segments), totals, whole=whole, detail=detail
@@ -195,7 +197,7 @@ class StoredRanking(Ranking):
         return parallel_map(work, range(len(self.parts)))
 
     def map(self, read: Callable[[Stretch], Result], detail: Detail) -> list[Result]:
-        pieces, frame = self._pieces, self.frame
+        pieces, frame = self.pieces, self.frame
         return self._each(lambda i: read(Stretch(self.parts[i], frame[pieces[i]], pieces[i])))
 
 

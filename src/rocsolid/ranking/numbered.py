@@ -64,7 +64,8 @@ def rank_numbered(rows: Rows, probe: Array, *, keep_rows: bool, squares: bool) -
             range(len(parts)),
         )
     whole = rows.weight is None
-    return StoredRanking(coding, rows.n_segments, parts, whole=whole, block_of_row=block_of_row)
+    cuts = [cut for part in parts for cut in part.cut()]
+    return StoredRanking(coding, rows.n_segments, cuts, whole=whole, block_of_row=block_of_row)
 
 
 _AHEAD = u64(64)

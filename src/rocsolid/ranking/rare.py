@@ -61,7 +61,7 @@ def rank_rare(rows: Rows, rare_is_positive: bool, *, keep_rows: bool) -> StoredR
     return StoredRanking(
         coding,
         n_segments,
-        [found],
+        list(found.cut()),
         detail=Detail.THRESHOLDS if rare_is_positive else Detail.RUNS,
         block_of_row=slot_of_row if keep_rows else None,
     )

@@ -6,14 +6,61 @@ import numpy as np
 from numpy import uint64 as u64
 
 from rocsolid.ranking.compiled import inlined, kernel
-from rocsolid.ranking.keys import Array, to_key
+from rocsolid.ranking.keys import Array, coding_of, to_key
 from rocsolid.ranking.packed import scan_piece
 
 MOST_ROWS = 100_000
+_MOST_WEIGHTED_ROWS = 16_000  # plain sums of this many weights are still good to 1e-12
+
+
+def sorted_entries(labels: Array, scores: Array, lower: bool) -> tuple[Array, int] | None:
+    """Return two sorted runs and where they meet, or None unless the values are all in order."""
+    coding = coding_of(scores.dtype, lower)
+    entries = np.empty(scores.size, coding.unsigned)
+    split = _pack(labels, scores.view(coding.unsigned), coding.masks, entries)
+    if split == 0:
+        entries.sort()
+    elif split > 0:
+        entries[:split].sort()
+        entries[split:].sort()
+    return None if split < 0 else (entries, split)
+
+
+def weighted_blocks(
+    labels: Array, scores: Array, weight: Array, lower: bool, neg: Array, pos: Array
+) -> int:
+    """Write a weighted curve's blocks and return their number, or 0 unless all is in order."""
+    if scores.size > _MOST_WEIGHTED_ROWS:
+        return 0
+    order, weight = scores.argsort(), weight.astype(float, copy=False)
+    return _sum_weights(labels, scores, weight, order, lower, neg, pos)
 
 
 @kernel
-def pack_small(labels: Array, bits: Array, masks: Array, entries: Array) -> int:
+def _sum_weights(
+    labels: Array, scores: Array, weight: Array, order: Array, lower: bool, neg: Array, pos: Array
+) -> int:
+    size, negatives, positives = 0, 0.0, 0.0
+    previous = 0
+    for i in range(order.size):
+        row = order[i if lower else order.size - 1 - i]
+        label, mass = labels[row], weight[row]
+        if not (scores[row] == scores[row] and mass >= 0 and (label == 0) | (label == 1)):
+            return 0
+        if i == 0 or scores[row] != scores[previous]:
+            neg[size] = pos[size] = 0.0
+            size += 1
+        positive = mass * (label == 1)
+        neg[size - 1] += mass - positive
+        pos[size - 1] += positive
+        negatives += mass - positive
+        positives += positive
+        previous = row
+    return size if 1e-30 < negatives < 1e30 and 1e-30 < positives < 1e30 else 0
+
+
+@kernel
+def _pack(labels: Array, bits: Array, masks: Array, entries: Array) -> int:
     """Fill `entries` with two runs, split on the keys' top bit, and return where they meet.
 
     Return -1 unless the labels are 0 and 1, both occur, and no score is NaN.

@@ -1,0 +1,110 @@
+"""Measures of a curve's shape: KS, the equal error rate, partial areas and the PR trapezoid."""
+
+from functools import partial
+
+import numpy as np
+from numpy import uint64 as u64
+
+from rocsolid.measures.areas import ratio
+from rocsolid.ranking.blocks import NEG, POS, Detail, Ranking, Stretch
+from rocsolid.ranking.compiled import kernel
+from rocsolid.ranking.keys import Array
+
+
+def ks(ranking: Ranking) -> Array:
+    """Return the largest gap between TPR and FPR."""
+    widest = ranking.highest(ranking.gather(_read_widest_gap, Detail.RUNS))
+    return np.where(ranking.defined, ratio(widest, ranking.totals.prod(axis=0)), np.nan)
+
+
+def beats_chance(ranking: Ranking) -> Array:
+    """Return whether any threshold has a TPR above its FPR."""
+    lead = ranking.highest(ranking.gather(_read_lead, Detail.RUNS))
+    beats: Array = lead > (0 if ranking.whole else 1e-12 * ranking.totals.prod(axis=0))
+    return beats
+
+
+def _read_lead(stretch: Stretch) -> Array:
+    tp, fp, positives, negatives = stretch.counts()
+    return stretch.per_piece(tp * negatives - fp * positives, np.maximum)
+
+
+def eer(ranking: Ranking) -> Array:
+    """Return the FPR where the curve, joined by straight lines, crosses FPR = 1 - TPR."""
+    return _summed(ranking, ranking.gather(_read_before_crossing, Detail.RUNS), ranking.totals[NEG])
+
+
+def partial_auc(ranking: Ranking, *, axis: str, low: float, high: float, standard: bool) -> Array:
+    """Return the area under TPR over a range of FPR, or under specificity over a range of TPR."""
+    read = partial(_read_partial_area, axis=axis, low=low, high=high)
+    area = np.minimum(_summed(ranking, ranking.gather(read, Detail.RUNS), 1.0), high - low)
+    return standardised(area, axis, low, high) if standard else area
+
+
+def standardised(area: Array, axis: str, low: float, high: float) -> Array:
+    """Rescale a partial area so that chance gives 0.5 and perfection 1 (McClish 1989)."""
+    width, triangle = high - low, (high - low) * (high + low) / 2
+    chance = triangle if axis == "fpr" else width - triangle
+    return (1 + (area - chance) / (width - chance)) / 2
+
+
+def pr_trapezoid(ranking: Ranking) -> Array:
+    """Return the area under straight lines between precision-recall points, from (0, 1)."""
+    areas = ranking.gather(_read_pr_trapezoids, Detail.POSITIVES)
+    return np.minimum(_summed(ranking, areas, ranking.totals[POS]), 1)
+
+
+def _summed(ranking: Ranking, per_piece: Array, scale: Array | float) -> Array:
+    return np.where(ranking.defined, ratio(ranking.per_segment(per_piece), scale), np.nan)
+
+
+def _read_widest_gap(stretch: Stretch) -> Array:
+    blocks, widest = stretch.blocks, np.empty(len(stretch.frame))
+    _widest_gap(blocks.neg, blocks.pos, blocks.edges, stretch.frame, widest)
+    return widest
+
+
+@kernel
+def _widest_gap(neg: Array, pos: Array, edges: Array, frame: Array, widest: Array) -> None:
+    for piece in range(edges.size - 1):
+        fp_above, tp_above = frame[piece, 0], frame[piece, 1]
+        negatives, positives = frame[piece, 2], frame[piece, 3]
+        gap = fp = tp = 0.0
+        for i in range(u64(edges[piece]), u64(edges[piece + 1])):
+            fp += neg[i]
+            tp += pos[i]
+            here = abs((tp_above + tp) * negatives - (fp_above + fp) * positives)
+            gap = here if here > gap else gap
+        widest[piece] = gap
+
+
+def _read_before_crossing(stretch: Stretch) -> Array:
+    blocks = stretch.blocks
+    tp, fp, positives, negatives = stretch.counts()
+    past = tp * negatives + (fp - negatives) * positives
+    step = blocks.pos * negatives + blocks.neg * positives
+    share_before = 1 - np.fmin(np.fmax(ratio(past, step), 0), 1)
+    return stretch.per_piece(blocks.neg * share_before)
+
+
+def _read_partial_area(stretch: Stretch, axis: str, low: float, high: float) -> Array:
+    blocks = stretch.blocks
+    tp, fp, positives, negatives = stretch.counts()
+    if axis == "fpr":
+        end, run, total, height, rise = fp, blocks.neg, negatives, tp, blocks.pos
+    else:
+        end, run, total, height, rise = tp, blocks.pos, positives, negatives - fp, -blocks.neg
+    left = np.clip(end - run, low * total, high * total)
+    right = np.clip(end, low * total, high * total)
+    middle_height = height - rise * (end - (left + right) / 2) / np.where(run > 0, run, 1)
+    area = stretch.per_piece((right - left) * middle_height)
+    return ratio(area, stretch.frame[:, 2] * stretch.frame[:, 3])
+
+
+def _read_pr_trapezoids(stretch: Stretch) -> Array:
+    blocks = stretch.blocks
+    tp, fp, _, _ = stretch.counts()
+    tp_before, fp_before = tp - blocks.pos, fp - blocks.neg
+    # Where nothing is called, precision is 0/0, and the smaller of NaN and 1 is 1.
+    heights = np.fmin(ratio(tp, tp + fp), 1) + np.fmin(ratio(tp_before, tp_before + fp_before), 1)
+    return stretch.per_piece(blocks.pos * heights / 2)

@@ -1,0 +1,68 @@
+"""Cut each curve into bins of equal mass, sharing a tie out pro rata."""
+
+from functools import partial
+
+import numpy as np
+
+from rocsolid.measures.areas import ratio
+from rocsolid.ranking.blocks import POS, Detail, Ranking, Stretch
+from rocsolid.ranking.keys import Array
+
+_CUT = np.dtype([("segment", "i8"), ("bin", "i8"), ("key", "u8"), ("tp", "f8")])
+
+
+def equal_cuts(ranking: Ranking, bins: int) -> tuple[Array, Array]:
+    """Return, with shape (segments, bins), the key at each bin's end and the positives up to it."""
+    cuts = ranking.gather(partial(_read_cuts, bins=bins), Detail.SCORES)
+    keys, tp = np.zeros((ranking.n_segments, bins), np.uint64), np.zeros((ranking.n_segments, bins))
+    keys[cuts["segment"], cuts["bin"]], tp[cuts["segment"], cuts["bin"]] = cuts["key"], cuts["tp"]
+    tp[:, -1] = ranking.totals[POS]
+    return keys, tp
+
+
+def gains_columns(
+    ranking: Ranking, bins: int, unit: float
+) -> tuple[Array, Array, dict[str, Array]]:
+    """Return each row's segment and last key, and the columns of the gains table."""
+    keys, found = equal_cuts(ranking, bins)
+    total, positives = ranking.totals.sum(axis=0)[:, None], ranking.totals[POS, :, None]
+    number = np.arange(1, bins + 1)
+    own, depth = np.diff(found, prepend=0), number / bins
+    columns = {
+        "bin": number,
+        "rows": total / bins * unit,
+        "positives": own * unit,
+        "rate": ratio(own * bins, total),
+        "lift": ratio(own * bins, positives),
+        "depth": depth,
+        "gain": ratio(found, positives),
+        "cumulative_lift": ratio(found, positives * depth),
+    }
+    flat = {
+        name: np.broadcast_to(values, found.shape).flatten() for name, values in columns.items()
+    }
+    return np.repeat(np.arange(ranking.n_segments), bins), keys.ravel(), flat
+
+
+def _read_cuts(stretch: Stretch, bins: int) -> Array:
+    blocks, frame = stretch.blocks, stretch.frame
+    tp, fp, positives, negatives = stretch.counts()
+    totals = frame[:, 2] + frame[:, 3]
+
+    def bins_filled(mass: Array, total: Array) -> Array:
+        filled: Array = np.where(mass < total, np.floor(mass * bins / total), bins)
+        return filled
+
+    filled = bins_filled(tp + fp, positives + negatives)
+    before = np.roll(filled, 1)
+    before[blocks.edges[:-1]] = bins_filled(frame[:, 0] + frame[:, 1], totals)
+    ending = np.flatnonzero(filled > before)
+    repeats = (filled - before)[ending].astype(np.int64)
+    at = np.repeat(ending, repeats)
+    piece = np.searchsorted(blocks.edges, at, "right") - 1
+    cuts = np.empty(at.size, _CUT)
+    cuts["segment"], cuts["key"] = blocks.segment[piece], blocks.key[at]
+    cuts["bin"] = before[at] + np.arange(at.size) - np.repeat(np.cumsum(repeats) - repeats, repeats)
+    beyond = tp[at] + fp[at] - (cuts["bin"] + 1) * totals[piece] / bins
+    cuts["tp"] = tp[at] - blocks.pos[at] * beyond / (blocks.pos[at] + blocks.neg[at])
+    return cuts
