@@ -25,8 +25,11 @@ _CELLS_JUDGED = 100_000
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """The columns to analyse. `classes` is set where the scores are named like "prob_cat"."""
+
     label: str
     scores: tuple[str, ...]
+    classes: tuple[str, ...] | None = None
 
 
 def choose_columns(
@@ -40,8 +43,6 @@ def choose_columns(
     given = tuple(dict.fromkeys(map(table.resolve, scores)))
     if truth is not None and truth in given:
         raise InputError(f"Column {shown(truth)} cannot be both the label and a score.")
-    if truth is not None and given:
-        return Choice(truth, given)
     if len(table.columns) < 2:
         raise InputError(
             f"The table has one column, {shown(table.columns[0])}. It needs a label and a score "
@@ -50,11 +51,16 @@ def choose_columns(
     head = table.head.head(max(50, _CELLS_JUDGED // len(table.columns)))
     is_whole = head.height >= table.estimated_rows
     taken = {*given, *map(table.resolve, reserved)}
-    free = [_Column(series, is_whole) for series in head if series.name not in taken]
+    is_open = truth is None or not given
+    free = [_Column(series, is_whole) for series in head if is_open and series.name not in taken]
     if truth is None:
         truth = _choose_label(free)
     rest = [column for column in free if column.name != truth]
-    return Choice(truth, given or _choose_scores(rest, _Column(head[truth], is_whole), table))
+    labels = _Column(head[truth], is_whole)
+    chosen = given or _choose_scores(rest, labels, table)
+    endings = tuple(map(_after_prefix, chosen))
+    is_prefixed = all(map(vocabulary.names_score, chosen)) and _cover_classes(endings, labels)
+    return Choice(truth, chosen, endings if is_prefixed else None)
 
 
 class _Column:
@@ -118,9 +124,12 @@ def _choose_label(columns: Sequence[_Column]) -> str:
 
 
 def _choose_scores(columns: Sequence[_Column], truth: _Column, table: FileTable) -> tuple[str, ...]:
-    per_class = [column for column in columns if _names_class(column.name, truth)]
-    if len(truth.distinct) > 2 and len(per_class) >= len(truth.distinct):
-        return tuple(column.name for column in per_class)
+    per_class = [column.name for column in columns if _names_class(column.name, truth)]
+    prefixed = [c.name for c in columns if c.is_score and _after_prefix(c.name)]
+    if _cover_classes(per_class, truth):
+        return tuple(per_class)
+    if _cover_classes(list(map(_after_prefix, prefixed)), truth):
+        return tuple(prefixed)
 
     numeric = [
         column
@@ -155,13 +164,18 @@ def _choose_scores(columns: Sequence[_Column], truth: _Column, table: FileTable)
 
 
 def _names_class(name: str, truth: _Column) -> bool:
-    """Say whether a column is named after a class, as "cat" and "prob_cat" are."""
-    ending = folded(name) if not vocabulary.names_score(name) else _after_prefix(name)
-    return ending in truth.distinct or rough_value(ending) in truth.distinct
+    return folded(name) in truth.distinct or rough_value(name) in truth.distinct
+
+
+def _cover_classes(names: Sequence[str], truth: _Column) -> bool:
+    """Say whether there are more than two classes, and each has one of these names."""
+    found = {folded(name) for name in names if _names_class(name, truth)}
+    return 2 < len(found) == len(truth.distinct) and len(set(names)) == len(names)
 
 
 def _after_prefix(name: str) -> str:
-    return re.sub(r"^[a-z]+[\W_]*", "", folded(name))
+    """Return the "cat" of "prob_cat", and the "2" of "p2"."""
+    return re.sub(r"^[A-Za-z]+[\W_]?", "", name)
 
 
 def _are_complements(columns: Sequence[_Column]) -> bool:
