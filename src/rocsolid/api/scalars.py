@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rocsolid.errors import InputError
+from rocsolid.inputs import tensors
 from rocsolid.inputs.arguments import Request, from_arrays
 from rocsolid.inputs.checks import checked
 from rocsolid.inputs.quick import small_arrays
@@ -77,6 +78,14 @@ def average_precision(
     return _area(True, y_true, y_score, pos_label, lower, sample_weight, count, nan_policy)
 
 
+def _on_device(precision: bool, request: Request) -> float | None:
+    from rocsolid.inputs.device import split_on_device
+    from rocsolid.measures.device_areas import device_area
+
+    split = split_on_device(request)
+    return split and device_area(*split, request.lower is True, precision)
+
+
 def _area(
     precision: bool,
     y_true: Any,
@@ -87,6 +96,11 @@ def _area(
     count: Any,
     nan_policy: str,
 ) -> float:
+    if type(y_score) is not np.ndarray and tensors.on_device(y_score):
+        options = pos_label, lower, sample_weight, count
+        value = _on_device(precision, Request(y_true, y_score, *options, nan_policy=nan_policy))
+        if value is not None:
+            return value
     plain = pos_label is None and count is None and nan_policy in ("raise", "omit")
     if plain and (lower is False or lower is True):
         small = small_arrays(y_true, y_score, sample_weight)

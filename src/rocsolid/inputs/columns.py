@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rocsolid.errors import InputError
+from rocsolid.inputs.tensors import TENSOR_LIBRARIES, is_torch, to_numpy, widened
 from rocsolid.ranking.keys import Array
 
 
@@ -81,8 +82,10 @@ def _from_numpy(data: Any, name: str) -> Column:
         inner = _from_numpy(data.data, name)
         mask = np.ma.getmaskarray(data)
         return replace(inner, missing=mask if inner.missing is None else mask | inner.missing)
+    if isinstance(data, list | tuple) and data and is_torch(data[0]):  # one tensor for each row
+        data = [item.tolist() if is_torch(item) else item for item in data]
     try:
-        values = _from_python(data) if isinstance(data, list | tuple) else np.asarray(data)
+        values = widened(_from_python(data) if isinstance(data, list | tuple) else np.asarray(data))
     except (ValueError, TypeError) as error:
         raise InputError(
             f"{name} is not a regular array ({error}). Pass one value for each row."
@@ -220,6 +223,10 @@ def _from_arrow(data: Any, name: str) -> Column:
     return Column(codes, name, missing, encoded.dictionary.to_pylist(), shared=False)
 
 
+def _from_tensor(data: Any, name: str) -> Column:
+    return Column(to_numpy(data, name), name)
+
+
 def side_by_side(parts: list[Column], name: str) -> Column:
     """Join a frame's columns into a matrix."""
     if len(parts) == 1:
@@ -236,6 +243,7 @@ _READERS: dict[str, Callable[[Any, str], Column]] = {
     "pandas": _from_pandas,
     "polars": _from_polars,
     "pyarrow": _from_arrow,
+    **dict.fromkeys(TENSOR_LIBRARIES, _from_tensor),
 }
 
 

@@ -8,6 +8,7 @@ from rocsolid.inputs.columns import as_column, check_same_index, library_of
 from rocsolid.ranking.keys import Array
 from rocsolid.ranking.small import MOST_ROWS
 
+_LIBRARIES = "numpy", "pandas", "polars", "torch", "jax", "jaxlib"
 _LABELS = frozenset(map(np.dtype, ("?", "i1", "u1", "i4", "i8", "f4", "f8")))
 _SCORES = frozenset(map(np.dtype, ("i4", "i8", "f4", "f8")))
 
@@ -41,7 +42,7 @@ def small_arrays(
 
 def _plain(data: Any, name: str) -> Array | None:
     sized = isinstance(data, list | tuple) or (
-        library_of(data) in ("numpy", "pandas", "polars") and len(getattr(data, "shape", ())) == 1
+        library_of(data) in _LIBRARIES and len(getattr(data, "shape", ())) == 1
     )
     if not sized or len(data) > MOST_ROWS:
         return None
