@@ -1,5 +1,6 @@
 """The analysis that `roc()` returns."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,13 +16,15 @@ from rocsolid.inference.averages import HOW
 from rocsolid.inference.comparisons import ADJUSTMENTS
 from rocsolid.inference.curves import Curves, Study
 from rocsolid.inference.estimates import estimate_all
-from rocsolid.inference.results import Options, check_choice
+from rocsolid.inference.results import Options, check_choice, check_count
 from rocsolid.measures import areas
 from rocsolid.measures.metrics import DEFAULT_METRICS, Metric, parse_metric
 from rocsolid.measures.rates import Setting, check_share
 from rocsolid.ranking.blocks import Detail
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from rocsolid.inputs.files import FileTable
     from rocsolid.measures.smooth import Binormal
     from rocsolid.present.explanation import Explanation
@@ -36,6 +39,7 @@ class Analysis:
 
     def __init__(self, study: Study, source: "FileTable | None" = None) -> None:
         self._study, self._source = study, source
+        self._files_as_read = {path: path.stat() for path in source.paths} if source else {}
 
     @cached_property
     def _keys(self) -> list[pl.Series]:
@@ -253,12 +257,7 @@ class Analysis:
         1, or those that a `Threshold` was chosen with.
         """
         locked = rule_or_threshold if isinstance(rule_or_threshold, Threshold) else None
-        costs = locked or Setting()
-        setting = Setting(
-            costs.cost_fp if cost_fp is None else cost_fp,
-            costs.cost_fn if cost_fn is None else cost_fn,
-            prevalence,
-        )
+        setting = _setting_for(rule_or_threshold, cost_fp, cost_fn, prevalence)
         return self._each_score(
             operating.at_table,
             operating.rule_of(self._study, rule_or_threshold),
@@ -273,7 +272,7 @@ class Analysis:
         return self._each_score(operating.quartiles_table)
 
     def gains(self, bins: int = 10) -> pl.DataFrame:
-        """Return gain and lift in bins of equal size, best scores first. Ties are split pro rata."""
+        """Return gain and lift in bins of equal size, best scores first, ties split pro rata."""
         return self._each_score(curve_tables.gains_table, bins)
 
     def hull(self) -> pl.DataFrame:
@@ -308,6 +307,75 @@ class Analysis:
         ranking = curves.local_ranking(Detail.SCORES, "The explanation")
         return Explanation(work_by_hand(ranking, curves.unit))
 
+    def thinned_curve(
+        self, kind: str = "roc", *, log_fpr: bool = False, pixels: int = 1000
+    ) -> pl.DataFrame:
+        """Return the rows of `curve()` that draw a chart `pixels` wide to within half a pixel.
+
+        `kind` is "roc", "pr", "det", "threshold" or "gains". Unlike `curve()`, this is small at
+        any row count, and works on rows that are not in memory.
+        """
+        from rocsolid.api.charts import thinned_table
+
+        return thinned_table(self, kind, log_fpr, pixels)
+
+    def plot(self, kind: str = "roc", ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw a figure on `ax`, or on new Matplotlib axes, and return them.
+
+        Parameters
+        ----------
+        kind : {"roc", "pr", "det", "distribution", "threshold", "gains", "calibration", \
+"net_benefit"}
+        band, log_fpr, mean : bool
+            For "roc": a pointwise confidence band, a log FPR axis, and the folds' mean curve.
+        at : rule or Threshold, optional
+            The operating point to mark.
+        bins : int
+            For "calibration".
+        method, confidence_level, n_resamples, rng
+            As in `summary`.
+        """
+        from rocsolid.api.charts import chart_of
+        from rocsolid.present.figure import draw
+
+        return draw(chart_of(self, kind, 2000, **options), ax)
+
+    def save_figure(
+        self, path: str | os.PathLike[str], kind: str = "roc", *, dpi: int = 300, **options: Any
+    ) -> None:
+        """Write a figure of `plot` at a journal's column width, as .png, .svg or .pdf."""
+        from rocsolid.api.charts import chart_of
+        from rocsolid.present import figure
+
+        figure.format_of(path)
+        check_count(dpi, "dpi", 50, 2400)
+        figure.save(chart_of(self, kind, 4 * dpi, **options), path, dpi)
+
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        *metrics: str,
+        at: str | float | Threshold = "youden",
+        cost_fp: float | None = None,
+        cost_fn: float | None = None,
+        prevalence: float | None = None,
+        method: str | None = None,
+        confidence_level: float = 0.95,
+        n_resamples: int = 2000,
+        rng: Any = 0,
+        title: str | None = None,
+    ) -> None:
+        """Write one HTML file that works offline: results, charts, a slider and the methods.
+
+        `metrics` add to the default ones, and `at` is where the slider starts. The other
+        arguments are those of `summary` and `at`.
+        """
+        from rocsolid.api.report import write_report
+
+        setting = _setting_for(at, cost_fp, cost_fn, prevalence)
+        options = Options(method, confidence_level, n_resamples, rng)
+        write_report(self, path, metrics, at, setting, options, title)
+
     def __repr__(self) -> str:
         from rocsolid.present.text import summary_text
 
@@ -319,6 +387,17 @@ class Analysis:
 
         notes = self.notes
         return summary_html(self.summary(), notes, self.pos_label)
+
+
+def _setting_for(
+    rule: Any, cost_fp: float | None, cost_fn: float | None, prevalence: float | None
+) -> Setting:
+    costs = rule if isinstance(rule, Threshold) else Setting()
+    return Setting(
+        costs.cost_fp if cost_fp is None else cost_fp,
+        costs.cost_fn if cost_fn is None else cost_fn,
+        prevalence,
+    )
 
 
 _ADJUSTMENT_SYNONYMS = {None: "none", "benjamini-hochberg": "bh", "fdr_bh": "bh", "fdr": "bh"}

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rocsolid.api.notes import absent_classes
 from rocsolid.api.tables import estimates_table, keyed, stacked, text_column
 from rocsolid.errors import InputError, listed, option, shown
 from rocsolid.inference import comparisons
@@ -92,7 +93,8 @@ def compare_table(
     else:
         if not study.groups:
             raise InputError(
-                f"{option('between')} is {shown(between)}, but there are no groups. Pass {option('by')}."
+                f"{option('between')} is {shown(between)}, but there are no groups. "
+                f"Pass {option('by')}."
             )
         at = list(study.groups).index(resolve_name(between, list(study.groups), "group column"))
         at += study.classes is not None
@@ -114,7 +116,7 @@ def compare_table(
 def _group_pairs(level: pl.Series, others: Keys, baseline: Any) -> tuple[Array, Array]:
     """Pair the segments that differ in `level` alone."""
     on = [f"key {i}" for i in range(len(others))] or ["all"]
-    columns = dict(zip(on, others or [np.zeros(len(level), np.int8)], strict=True))
+    columns = dict(zip(on, others or [pl.zeros(len(level), eager=True)], strict=True))
     firsts = seconds = pl.DataFrame(columns).with_row_index("segment")
     if baseline is None:
         sizes = firsts.group_by(on).len()["len"].to_numpy().astype(float)
@@ -167,21 +169,14 @@ def average_table(
 
 
 def _add_notes(result: Average, study: Study, curves: Curves, how: str) -> None:
-    estimate, (n_parts, n_results) = result.estimate, result.left_out.shape
+    estimate, n_parts = result.estimate, len(result.left_out)
     n_left_out = result.left_out.sum(axis=0)
     noun = "groups" if study.classes is None else "classes"
     for count in np.unique(n_left_out[n_left_out > 0]).tolist():
         text = f"{count:,} of {n_parts:,} {noun} undefined and left out of the mean."
         estimate.note.add(n_left_out == count, text)
-    if study.classes is not None and n_results == 1 and n_parts > 1:
-        absent = [
-            study.classes[i]
-            for i in np.flatnonzero(result.left_out[:, 0] & (curves.counts()[1] == 0))
-        ]
-        text = (
-            f"Class {listed(absent)} has" if len(absent) == 1 else f"Classes {listed(absent)} have"
-        )
-        estimate.note.add(bool(absent), f"{text} no rows.")
+    if n_parts > 1 and (absent := absent_classes(study, curves)):
+        estimate.note.add(True, f"{absent}.")
     if study.classes is None and not curves.clustered:
         estimate.note.add(
             ~np.isnan(estimate.low),

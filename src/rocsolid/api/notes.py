@@ -28,19 +28,23 @@ def notes_on(study: Study) -> list[str]:
     return notes
 
 
+def absent_classes(study: Study, curves: Curves) -> str:
+    """Name the classes that have a score column but no rows, if there are any."""
+    if study.classes is None:
+        return ""
+    rows = curves.counts()[POS].reshape(study.n_classes, -1).sum(axis=1)
+    absent = [name for name, count in zip(study.classes, rows, strict=True) if count == 0]
+    if len(absent) > 1:
+        return f"Classes {listed(absent)} have no rows"
+    return f"Class {listed(absent)} has no rows" if absent else ""
+
+
 def _on_rows(study: Study, curves: Curves) -> list[str]:
     notes, counts = [], curves.counts()
     if curves.omitted:
         notes.append(f"{counted(curves.omitted, 'row')} omitted for a missing score.")
-    if study.classes is not None:
-        rows = counts[POS].reshape(study.n_classes, -1).sum(axis=1)
-        if absent := [study.classes[i] for i in np.flatnonzero(rows == 0)]:
-            which = (
-                f"Class {listed(absent)} has"
-                if len(absent) == 1
-                else f"Classes {listed(absent)} have"
-            )
-            notes.append(f"{which} no rows: undefined, and left out of the mean.")
+    if absent := absent_classes(study, curves):
+        notes.append(f"{absent}: undefined, and left out of the mean.")
     fewest, total = counts.min(axis=0), f"of {counted(curves.n_segments, 'curve')}"
     if (undefined := np.count_nonzero(fewest == 0)) and (study.groups or study.classes is None):
         notes.append(f"{undefined:,} {total} undefined, for lack of one class.")

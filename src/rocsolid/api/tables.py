@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rocsolid.errors import InputError
 from rocsolid.inference.curves import Curves, Study
 from rocsolid.inference.results import Estimate, Remarks
 from rocsolid.measures.curve import threshold_dtype
@@ -64,7 +65,17 @@ def keyed(
 
 
 def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    return tables[0] if len(tables) == 1 else pl.concat(tables, how="vertical_relaxed")
+    """Put the scores' tables one under another."""
+    if len(tables) == 1:
+        return tables[0]
+    for columns in zip(*tables, strict=True):
+        unlike = len({column.dtype for column in columns}) > 1
+        if unlike and any(c.dtype.is_integer() and (c.abs() > 2**53).any() for c in columns):
+            raise InputError(
+                "These scores have different types, and no one column holds all their thresholds "
+                "exactly. Analyse them one at a time."
+            )
+    return pl.concat(tables, how="vertical_relaxed")
 
 
 def text_column(

@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,7 @@ class _Figures(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         return self._figures[name]
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[str]:
         return iter(self._figures)
 
     def __len__(self) -> int:
@@ -162,7 +162,7 @@ def _is_positive(value: Any) -> bool:
     return type(value) in (int, float) and 0 < value <= 1e30
 
 
-_CHECKS = {
+_CHECKS: dict[str, Callable[[Any], bool]] = {
     "value": _is_figure,
     "lower": lambda value: isinstance(value, bool),
     "rule": lambda value: isinstance(value, str),

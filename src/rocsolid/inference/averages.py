@@ -1,4 +1,4 @@
-"""Average a metric over classes or groups, with one interval that counts each sampling unit once."""
+"""Average a metric over classes or groups, with an interval that counts each unit once."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -196,7 +196,7 @@ def _unit_influence(
     if n_results > 1 and sample.groups is not None:
         result += sample.groups.of_row
     if curves.one_against_one:  # each class's total is fixed, so its rows' influence sums to zero
-        stratum = result * sample.n_classes + sample.class_of_row
+        stratum = result * sample.n_classes + sample.positive.argmax(axis=0)
         weight = np.ones(sample.n_rows) if sample.weight is None else sample.weight
         copies = 1 if sample.count is None else sample.count
         centre = ratio(

@@ -48,7 +48,7 @@ class _Template:
         keys = (
             np.tile(blocks.key, len(times)) if blocks.key.any() else np.empty(masses.shape[1], u64)
         )
-        part = Blocks(keys, *masses, *masses, edges, segment)
+        part = Blocks(keys, masses[0], masses[1], masses[0], masses[1], edges, segment)
         n_segments = len(times) * source.n_segments
         whole = source.whole and size <= 1 << 24
         return StoredRanking(source.coding, n_segments, [part], whole=whole)
@@ -143,7 +143,7 @@ def _from_rows(
         if fix_classes and sample.n_classes == 1:
             stratum += sample.positive[0]
         elif fix_classes and scores[0].one_against_one:
-            stratum += sample.class_of_row
+            stratum += sample.positive.argmax(axis=0)
         order = np.argsort(stratum, kind="stable")
         unit = np.empty_like(order)
         unit[order] = np.arange(order.size)

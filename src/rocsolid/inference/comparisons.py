@@ -41,7 +41,8 @@ def _uses_influence(metric: Metric, options: Options) -> bool:
         return options.method == "wald"
     smooth = "wald or bootstrap" if has_influence(metric) else "bootstrap"
     raise InputError(
-        f"{option('method')} is {options.method!r}, but a difference in {metric.name} takes {smooth}."
+        f"{option('method')} is {options.method!r}, but a difference in {metric.name} "
+        f"takes {smooth}."
     )
 
 

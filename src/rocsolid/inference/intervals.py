@@ -26,7 +26,7 @@ def wald(value: Array, margin: Array, bounds: tuple[float, float]) -> Bounds:
 
 
 def transformed(value: Array, margin: Array, bounds: tuple[float, float]) -> Bounds:
-    """Wald's interval on the logit scale of a bounded range, or the log scale of a half-open one."""
+    """Wald's interval on the logit scale of a bounded range, or else on the log scale."""
     least, most = bounds
     with np.errstate(all="ignore"):
         if most == np.inf:

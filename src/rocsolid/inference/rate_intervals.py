@@ -39,7 +39,8 @@ class Table:
     def variance(self, gradient: Any) -> Array:
         """Return the delta-method variance of a rate that the weights' scale cannot move."""
         if self.products is None or self.units is None:
-            return sum(g * g * square for g, square in zip(gradient, self.squares, strict=True))  # type: ignore[no-any-return]
+            terms = [g * g * square for g, square in zip(gradient, self.squares, strict=True)]
+            return np.asarray(sum(terms))
         gradient = np.array([np.broadcast_to(g, self.units.shape) for g in gradient])
         spread = np.maximum(np.einsum("is,ijs,js->s", gradient, self.products, gradient), 0)
         return np.where(self.units > 1, spread * self.units / np.maximum(self.units - 1, 1), np.nan)
@@ -71,7 +72,7 @@ class Table:
                 / step
                 for cell, value in self.cells._asdict().items()
             ]
-            return np.sqrt(self.variance(gradient))  # type: ignore[no-any-return]
+            return np.sqrt(self.variance(gradient))
 
 
 def table_at(curves: Curves, rule: Rule | None, setting: Setting, level: float) -> Table:

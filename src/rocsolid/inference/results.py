@@ -100,7 +100,7 @@ class Estimate:
         return defined
 
     def set_interval(self, low: Array, high: Array, method: str) -> None:
-        """Keep the bounds that have some width; others would claim a certainty that is not there."""
+        """Keep the bounds that have some width; others would claim a false certainty."""
         sound = self.defined & (low < high)
         self.low, self.high = np.where(sound, low, np.nan), np.where(sound, high, np.nan)
         self.method.add(sound, method)

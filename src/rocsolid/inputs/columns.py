@@ -20,7 +20,8 @@ class Column:
     """One argument's values, and how to speak of it.
 
     With `levels`, `values` are codes into them. `missing` marks nulls and masked cells; floats may
-    hold NaN besides. `shared` says that the caller could still change `values`.
+    hold NaN besides. `shared` says that the caller could still change `values`. With
+    `repeats`, the rows summarise data that is not at hand, and each stands for that many.
     """
 
     values: Array
@@ -30,6 +31,13 @@ class Column:
     ordered: bool = False
     shared: bool = True
     locate: Callable[[int], str] = by_position
+    repeats: Array | None = None
+
+    def rows(self, marked: Array | None = None) -> int:
+        """Count the user's rows, or just those marked, for a message."""
+        if self.repeats is None:
+            return len(self.values) if marked is None else int(marked.sum())
+        return int((self.repeats if marked is None else self.repeats[marked]).sum())
 
     def decoded(self) -> "Column":
         """Return the column with its values in place of codes."""

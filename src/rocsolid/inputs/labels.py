@@ -65,7 +65,7 @@ def binary_labels(
     if len(names) == 2 and pos_label not in names and meaning(names[0]) == meaning(names[1]):
         is_first, names = np.ones(values.size, bool), names[:1]
     if len(names) == 1 and both:
-        rows = values.size - (0 if ignore is None else int(ignore.sum()))
+        rows = column.rows(None if ignore is None else ~ignore)
         raise InputError(
             f"{column.name} has only one class: the label {shown(names[0])} in all "
             f"{counted(rows, 'row')}. A ROC curve needs both positive and negative rows."
@@ -128,6 +128,8 @@ def _find_two(values: Array) -> tuple[Array, list[Any]] | None:
 def _find_spellings(column: Column, values: Array) -> tuple[Array, list[Any]]:
     """As `_find_two`, where 'Yes' and 'yes' are one class. Refuse a third class."""
     distinct, first_rows, sizes = np.unique(values, return_index=True, return_counts=True)
+    if column.repeats is not None:
+        sizes = np.bincount(np.searchsorted(distinct, values), column.repeats)
     classes: dict[Any, list[int]] = {}
     for i in np.argsort(first_rows)[:1000].tolist():
         classes.setdefault(meaning(column.value(distinct[i])), []).append(i)
@@ -135,7 +137,7 @@ def _find_spellings(column: Column, values: Array) -> tuple[Array, list[Any]]:
     if len(groups) <= 2 and distinct.size <= 1000:
         return np.isin(values, distinct[groups[0]]), [distinct[group[0]] for group in groups]
     fractional = values.dtype.kind == "f" and (distinct != np.floor(distinct)).sum() > 2
-    if fractional or (column.levels is None and distinct.size > max(10, values.size // 2)):
+    if fractional or (column.levels is None and distinct.size > max(10, column.rows() // 2)):
         raise InputError(
             f"{column.name} looks like scores, not labels: it has {distinct.size:,} distinct "
             f"values, such as {listed(values[:3])}. The arguments may be swapped: "

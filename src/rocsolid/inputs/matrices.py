@@ -80,7 +80,8 @@ def multiclass(
     names = list(range(width)) if classes is None else classes
     of_row = class_indexes(labels, names, ignore)
     if isinstance(of_row, int):
-        found = f"{labels.name} has the label {shown(labels.value(labels.values[of_row]))} at {labels.locate(of_row)}"
+        label = shown(labels.value(labels.values[of_row]))
+        found = f"{labels.name} has the label {label} at {labels.locate(of_row)}"
         raise InputError(
             f"{found}, so the order of the {width} score columns is not known. Name each column's "
             f"class with {option('classes')}."

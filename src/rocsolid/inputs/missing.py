@@ -32,13 +32,13 @@ def missing_rows(column: Column, *, omit: bool, fix: str = "") -> Array | None:
         missing = np.isnan(column.values) if missing is None else missing | np.isnan(column.values)
     if missing is None or not missing.any():
         return None
-    rows: Array = missing.any(axis=1) if missing.ndim == 2 else missing
+    rows = np.asarray(missing.any(axis=1)) if missing.ndim == 2 else missing
     if not omit:
         omitting = option('nan_policy="omit"')
         fix = fix or f"Fill in the missing values, or pass {omitting} to leave those rows out."
         raise InputError(
-            f"{column.name} is missing (NaN or null) in {counted(rows.sum(), 'row')} of "
-            f"{rows.size:,}, first at {column.locate(int(rows.argmax()))}. {fix}"
+            f"{column.name} is missing (NaN or null) in {counted(column.rows(rows), 'row')} of "
+            f"{column.rows():,}, first at {column.locate(int(rows.argmax()))}. {fix}"
         )
     return rows
 

@@ -72,7 +72,7 @@ def weights(column: Column, ignore: Array | None, *, whole: bool) -> tuple[Array
     def refuse(bad: Array, cause: str, fix: str) -> InputError:
         row = int(bad.argmax())
         return InputError(
-            f"{column.name} is {cause} in {counted(bad.sum(), 'row')}, first "
+            f"{column.name} is {cause} in {counted(column.rows(bad), 'row')}, first "
             f"{shown(column.values[row])} at {column.locate(row)}. {fix}"
         )
 

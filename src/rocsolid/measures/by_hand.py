@@ -106,7 +106,10 @@ def work_by_hand(ranking: Ranking, unit: float) -> Working:
         width, height = Fraction(own_neg, n_neg), Fraction(2 * true - own_pos, 2 * n_pos)
         return Step(
             scores[i].item(),
-            *(count * each for count in (own_pos, own_neg, true, false)),
+            own_pos * each,
+            own_neg * each,
+            true * each,
+            false * each,
             Fraction(true, n_pos),
             Fraction(false, n_neg),
             width,
@@ -145,10 +148,8 @@ def work_by_hand(ranking: Ranking, unit: float) -> Working:
 def _as_integers(pos: Array, neg: Array, whole: bool, unit: float) -> tuple[Any, Any, Fraction]:
     """Return the masses as integers that cannot overflow, and the weight of one."""
     if whole:
-        small = pos.sum() + neg.sum() < 2**30
-        return *(
-            m.astype(np.int64).astype(np.int64 if small else object) for m in (pos, neg)
-        ), Fraction(1)
+        kind = np.int64 if pos.sum() + neg.sum() < 2**30 else object
+        return pos.astype(np.int64).astype(kind), neg.astype(np.int64).astype(kind), Fraction(1)
     if pos.size > _MOST_WEIGHTED_SCORES:
         raise InputError(
             f"Working weighted rows by hand is limited to {_MOST_WEIGHTED_SCORES:,} distinct "

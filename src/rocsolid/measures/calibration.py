@@ -53,7 +53,8 @@ def _by_score(_stretch: Stretch, scores: Array, edges: Array) -> Array:
 
 def _by_depth(stretch: Stretch, _scores: Array, ends: Array) -> Array:
     tp, fp, _, _ = stretch.counts()
-    return -np.searchsorted(ends, stretch.per_block(stretch.blocks.segment) + 1j * (tp + fp))
+    places: Array = stretch.per_block(stretch.blocks.segment) + 1j * (tp + fp)
+    return -np.searchsorted(ends, places)
 
 
 def _bins(ranking: Ranking, binning: Binning) -> Array:

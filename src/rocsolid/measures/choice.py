@@ -130,7 +130,7 @@ class _Judge:
 
     @property
     def tolerance(self) -> float:
-        """How far below the best a point may be and still tie. Bounds compare counts as they are."""
+        """How far below the best a point may be and still tie. Bounds compare counts."""
         return _TOLERANCE if self.kind in OPTIMA else 0.0
 
 

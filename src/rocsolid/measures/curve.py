@@ -3,6 +3,7 @@
 import numpy as np
 from numpy import uint64 as u64
 
+from rocsolid.measures.areas import ratio
 from rocsolid.measures.rates import Confusion, rate
 from rocsolid.ranking.blocks import NEG, POS, Detail, Ranking, Stretch
 from rocsolid.ranking.compiled import kernel
@@ -46,7 +47,8 @@ def curve_columns(ranking: Ranking) -> tuple[Array, dict[str, Array]]:
         )
 
     ranking.map(fill, Detail.SCORES)
-    threshold[starts], counts[:2, starts], rates[:, starts] = 0, 0, 0
+    threshold[starts], counts[:2, starts], rates[2, starts] = 0, 0, 0
+    rates[:2, starts] = ratio(0, ranking.totals[::-1])
     counts[2, starts], counts[3, starts] = ranking.totals[POS], ranking.totals[NEG]
     return starts, {"threshold": threshold, **dict(zip(COLUMNS, [*counts, *rates], strict=True))}
 

@@ -22,7 +22,7 @@ def cutoff(dtype: np.dtype[Any], threshold: float | None, lower: bool) -> Array:
             ).astype(dtype)
             # Python compares a float with an int or another float exactly.
             if float(nearest[0]) > threshold if lower else float(nearest[0]) < threshold:
-                return np.nextafter(nearest, dtype.type(-np.inf if lower else np.inf))
+                nearest = np.nextafter(nearest, dtype.type(-np.inf if lower else np.inf))
         return nearest
     limits = np.iinfo(dtype)
     if threshold < limits.min if lower else threshold > limits.max:

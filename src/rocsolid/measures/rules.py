@@ -58,9 +58,9 @@ def parse_rule(rule: Any) -> Rule:
     value = share(bound[3], bound[4])
     most = math.inf if kind == "alerts" and not bound[4] else 1
     if not 0 <= value <= most:
+        nearest = "below 0" if value < 0 else "above 1 (100%)"
         raise InputError(
-            f"No threshold fits {shown(rule)}: {kind} cannot be {'below' if value < 0 else 'above'} "
-            f"{0 if value < 0 else '1 (100%)'}, the nearest value attainable. Write a share as 0.05 "
-            "or 5%."
+            f"No threshold fits {shown(rule)}: {kind} cannot be {nearest}, the nearest value "
+            "attainable. Write a share as 0.05 or 5%."
         )
     return Rule(text, "alert_share" if kind == "alerts" and bound[4] else kind, value)

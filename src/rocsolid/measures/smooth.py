@@ -90,8 +90,12 @@ def from_distributions(positive: Any, negative: Any) -> DistributionCurve:
     tails = 10.0 ** np.arange(-12, -2)
     marks = fpr_at(positive_quantile(np.concatenate([shares, tails, 1 - tails])))
     cuts = np.unique(np.concatenate([shares, marks[np.isfinite(marks)]]))
+
+    def height(fpr: Any) -> Any:
+        return tpr_at(threshold_at(fpr))
+
     with np.errstate(all="ignore"):
-        areas = tanhsinh(lambda fpr: tpr_at(threshold_at(fpr)), cuts[:-1], cuts[1:], atol=1e-16)
+        areas = tanhsinh(height, cuts[:-1], cuts[1:], atol=1e-16)
     area = float(np.sum(areas.integral, where=np.diff(cuts) > 1e-15))
     return DistributionCurve(positive, negative, min(area, 1.0))
 

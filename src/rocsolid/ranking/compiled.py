@@ -7,6 +7,7 @@ runtime nor its typing registries, which take longer to import than a small anal
 import contextlib
 import hashlib
 import os
+import pickle
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -46,9 +47,14 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         return IndexDataCacheFile(self.cache_path, stem, _source_digest())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        stored = self._file(signature, context.codegen()).load(_source_digest())
-        if stored is not None and stored[0] == _source_digest():
-            return self._impl.rebuild(context, stored[1])
+        file = self._file(signature, context.codegen())
+        try:
+            stored = file.load(_source_digest())
+            if stored is not None and stored[0] == _source_digest():
+                return self._impl.rebuild(context, stored[1])
+        except (EOFError, OSError, pickle.UnpicklingError):  # cut short by a crash
+            with contextlib.suppress(OSError):
+                file.flush()
         for listener in compile_listeners:
             listener()
         return None

@@ -88,12 +88,12 @@ def _repair(
         for i in range(start + one, u64(edges[run + 1])):
             key = keys[i]
             if keys[i - one] > key:
-                entry, at = entries[i], i
+                entry, at = entries[i], u64(i)
                 while at > start and keys[at - one] > key:
                     keys[at], entries[at] = keys[at - one], entries[at - one]
                     at -= one
                 keys[at], entries[at] = key, entry
-                moves_left -= np.int64(i - at)
+                moves_left -= int(np.int64(i - at))
                 if moves_left < 0:
                     return False
     return True

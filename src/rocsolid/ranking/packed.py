@@ -111,7 +111,7 @@ def scan_piece(
     room[first] = so_far = u64(0)  # entries in the high half, negatives in the low
     for start in range(u64(0), size, u64(_TILE)):
         stop = min(start + u64(_TILE), size)
-        for i in range(max(start, one), min(stop, size - one)):
+        for i in range(one if start == 0 else u64(start), min(stop, size - one)):
             before, entry, after = u64(entries[i - one]), u64(entries[i]), u64(entries[i + one])
             # Positives come first in a tie, so these two blocks are both of negatives alone.
             merges = merging & entry & after & u64((before ^ entry) > one)
