@@ -10,6 +10,7 @@ from rocsolid import __version__
 from rocsolid.cli import compare, curve, explain, plot, power, report, serve, threshold
 from rocsolid.cli.options import FLAGS
 from rocsolid.cli.progress import progress
+from rocsolid.engines.progress import reporting
 from rocsolid.errors import InputError, naming_options
 from rocsolid.present.terminal import Screen
 
@@ -25,19 +26,19 @@ class _Verbs(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Run a verb. Click would give these failures the status of a gate not passed."""
         try:
-            with naming_options(FLAGS), progress:
+            with naming_options(FLAGS), progress, reporting(progress.advance):
                 return super().invoke(ctx)
         except KeyboardInterrupt:
-            ctx.exit(_INTERRUPTED)
+            sys.exit(_INTERRUPTED)
         except BrokenPipeError:
-            ctx.exit(_CLOSED_PIPE)
+            sys.exit(_CLOSED_PIPE)
         except (InputError, OSError) as error:
             message = str(error)
         except MemoryError:
             message = "There is not enough memory. Set --memory lower, to work in slices."
         screen = Screen.of(sys.stderr)
         print(screen.styled("Error:", "red"), screen.safe(message), file=sys.stderr)
-        ctx.exit(BAD_INPUT)
+        sys.exit(BAD_INPUT)
 
 
 @click.group(

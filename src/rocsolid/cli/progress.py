@@ -36,6 +36,9 @@ class Progress:
         if self._display is not None:
             self._display.update(self._display.task_ids[0], description=self._step)
 
+    def advance(self, stage: str, done: int, total: int) -> None:
+        self.step(f"{stage}: {min(done / max(total, 1), 1):.0%}")
+
     def explain_compiling(self) -> None:
         if not self._has_explained_compiling:
             self._has_explained_compiling = True

@@ -12,11 +12,11 @@ class Columnar(Part):
         self.format = kind
         try:
             if kind == "parquet":
-                frame = pl.scan_parquet(source.data, glob=False, hive_partitioning=False)
+                frame = pl.scan_parquet(source.for_polars(), hive_partitioning=False)
             elif kind == "arrow":
-                frame = pl.scan_ipc(source.data, glob=False, hive_partitioning=False)
+                frame = pl.scan_ipc(source.for_polars(), hive_partitioning=False)
             else:
-                frame = pl.read_ipc_stream(source.data).lazy()
+                frame = pl.read_ipc_stream(source.for_polars()).lazy()
             self.columns = column_names(frame.collect_schema().names(), self.name)
             self._cells = frame.select(pl.nth(n).alias(cell(n)) for n in range(len(self.columns)))
             self.sample = self._cells.head(SAMPLE_ROWS).with_row_index(RECORD).collect()

@@ -119,18 +119,23 @@ class Delimited(Part):
         schema |= {cell(position): dtype for position, dtype in types.items()}
         if types:
             schema |= dict.fromkeys(spare, pl.Int8())  # The cheapest type to leave empty.
-        has_text = any(dtype == pl.String for dtype in types.values())
         return pl.scan_csv(
-            self._source.data,
+            self._source.for_polars(),
             has_header=False,
             separator=self._scanned_separator,
             skip_lines=self._skip,
             schema=schema,
             missing_columns="insert",
-            null_values=MISSING_AS_WRITTEN if types and not has_text else None,
+            null_values=self._missing_marks(types),
             encoding="utf8-lossy",
-            glob=False,
         )
+
+    def _missing_marks(self, types: Mapping[int, pl.DataType]) -> list[str] | None:
+        """Return the marks that the first rows use. Looking for each one takes time."""
+        if any(dtype == pl.String for dtype in types.values()):
+            return None  # Among words, NA may be a value.
+        seen = {text for position in types for text in self.sample[cell(position)].unique()}
+        return [mark for mark in MISSING_AS_WRITTEN if mark in seen] or None
 
     def _is_aligned(self) -> bool:
         return self.separator == " " and bool(re.search("(?m)^ |  ", self._text.head))

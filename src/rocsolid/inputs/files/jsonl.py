@@ -64,8 +64,7 @@ class JsonLines(Part):
             key: pl.Float64() if types.get(position) == pl.Float64 else pl.String()
             for position, key in enumerate(self._keys)
         }
-        data = source.data if isinstance(source.data, bytes) else source.open()
-        cells = pl.scan_ndjson(data, schema=schema)
+        cells = pl.scan_ndjson(source.for_polars(), schema=schema)
         return cells.select(pl.nth(n).alias(cell(n)) for n in range(len(self._keys)))
 
     def _rewritten(self) -> Iterator[bytes]:

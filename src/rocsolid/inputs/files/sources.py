@@ -4,6 +4,7 @@ import errno
 import glob
 import io
 import os
+import re
 import sys
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,7 @@ from rocsolid.inputs.files import limits
 
 _BLOCK = 1 << 20
 _IN_MEMORY = 4 << 20
+_AWKWARD = re.compile("[*?[{\ud800-\udfff]")
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _COMPRESSIONS = {
     b"\x1f\x8b": "gzip",
@@ -47,6 +49,11 @@ class Source:
 
     def open(self) -> BinaryIO:
         return io.BytesIO(self.data) if isinstance(self.data, bytes) else self.data.open("rb")
+
+    def for_polars(self) -> bytes | Path | BinaryIO:
+        """Return the data, opened if Polars would take its path for a glob or fail to encode it."""
+        is_awkward = isinstance(self.data, Path) and _AWKWARD.search(str(self.data))
+        return self.open() if is_awkward else self.data
 
     @property
     def size(self) -> int:
