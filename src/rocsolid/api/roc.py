@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from rocsolid.api.analysis import Analysis
+from rocsolid.engines.budget import exceeded_budget, parse_memory
 from rocsolid.inference.curves import Study
 from rocsolid.inputs.arguments import Request, as_file_table, from_arrays, from_file, from_table
 from rocsolid.inputs.checks import checked
+from rocsolid.inputs.columns import library_of
 
 
 def roc(
@@ -22,6 +24,7 @@ def roc(
     by: Any = None,
     classes: Sequence[Any] | None = None,
     nan_policy: str = "raise",
+    memory: int | str | None = None,
 ) -> Analysis:
     """Analyse how well scores rank the labels.
 
@@ -50,6 +53,9 @@ def roc(
         The class of each column of a score matrix.
     nan_policy : {"raise", "omit"}
         Whether to refuse rows with a missing value, or to leave them out and say so.
+    memory : int or str, optional
+        Bytes, or a size such as "2GB". Files that need more are ranked in slices on disk; the
+        default is half of the free memory. On Dask or Spark it is for each task.
 
     Raises
     ------
@@ -64,8 +70,18 @@ def roc(
     request = Request(
         y_true, y_score, pos_label, lower, sample_weight, count, cluster, by, classes, nan_policy
     )
+    budget = parse_memory(memory)
+    if library_of(data) in ("dask", "pyspark"):
+        from rocsolid.engines.clusters import cluster_study
+
+        return Analysis(cluster_study(request, data, budget))
     table = None if data is None else as_file_table(data)
     if table is not None:
+        if exceeded := exceeded_budget(request, table.estimated_rows, budget):
+            from rocsolid.engines.on_disk import file_study
+
+            if study := file_study(request, table, exceeded):
+                return Analysis(study, table)
         columns = from_file(request, table)
     else:
         columns = from_arrays(request) if data is None else from_table(request, data)

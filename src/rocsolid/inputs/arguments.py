@@ -127,6 +127,15 @@ def from_table(request: Request, data: Any) -> Columns:
             f"data is a {type(data).__name__}. Pass a pandas, Polars, Arrow, Dask or Spark frame, "
             "a dictionary of columns, or a path."
         )
+    request = resolved_among(request, names)
+    if lazy:
+        numbers, others = columns_to_read(request)
+        data = data.select(*numbers, *others).collect()
+    return from_frame(request, data, by_position)
+
+
+def resolved_among(request: Request, names: Sequence[Any]) -> Request:
+    """Return the request with each column name as a frame with these columns spells it."""
     spelt = [str(name) for name in names]
 
     def resolve(wanted: Any) -> Any:
@@ -135,11 +144,7 @@ def from_table(request: Request, data: Any) -> Columns:
             raise InputError(f"data has several columns named {shown(found)}. Rename them.")
         return found
 
-    request = request.resolved(resolve)
-    if lazy:
-        numbers, others = columns_to_read(request)
-        data = data.select(*numbers, *others).collect()
-    return from_frame(request, data, by_position)
+    return request.resolved(resolve)
 
 
 def from_frame(

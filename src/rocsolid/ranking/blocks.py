@@ -117,7 +117,7 @@ class Ranking(ABC):
         detail: Detail = Detail.SCORES,
     ) -> None:
         self.coding, self.n_segments, self.segment = coding, n_segments, segment
-        self.whole, self.detail = whole, detail
+        self.piece_totals, self.whole, self.detail = piece_totals, whole, detail
         #: Results that several measures share.
         self.memo: dict[Hashable, Any] = {}
         self.frame = np.empty((segment.size, 4))

@@ -1,0 +1,119 @@
+"""The engine for Spark DataFrames."""
+
+import uuid
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql import functions, types
+
+from rocsolid.engines import tasks
+from rocsolid.engines.batches import Sorter, Survey
+from rocsolid.engines.plan import Plan, Slice
+from rocsolid.engines.study import Engine
+from rocsolid.engines.tasks import DATA, NUMBER, SURVEY
+from rocsolid.errors import InputError, shown
+from rocsolid.inputs.arguments import Request, columns_to_read, resolved_among
+from rocsolid.ranking.blocks import Result
+
+_SCHEMA = f"{NUMBER} long, {DATA} binary"
+_DIGITS_IN_FLOAT = 15
+
+
+class _Cached:
+    """A frame that Spark keeps for as long as this object lives."""
+
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame.persist()
+        self.release = weakref.finalize(self, _unpersist, frame)
+        self.release.atexit = False
+
+    def each(self, work: Callable[[Slice], Result]) -> list[Result]:
+        return tasks.results(_mapped(self.frame, partial(tasks.read, work)).toArrow())
+
+
+class OnSpark(Engine):
+    def __init__(self, request: Request, frame: Any) -> None:
+        if frame.isStreaming:
+            raise InputError("data is a stream, which has no last row. Pass a batch DataFrame.")
+        self.request = resolved_among(request, frame.columns)
+        numbers, others = columns_to_read(self.request)
+        self._frame = frame.select([_column(frame, name, numbers) for name in [*numbers, *others]])
+        self._cached: list[_Cached] = []
+
+    @property
+    def apart(self) -> str:
+        return "they are spread over Spark. If they fit in memory, pass data.toArrow()."
+
+    def head(self, rows: int) -> Any:
+        return self._frame.limit(rows).toArrow()
+
+    def _keep(self, frame: Any) -> _Cached:
+        self._cached.append(_Cached(frame))
+        return self._cached[-1]
+
+    def sort(self, sorter: Sorter) -> list[Survey]:
+        # The id keeps this cache apart from that of any other call on the same frame.
+        work = partial(_sort, sorter, uuid.uuid4())
+        runs = self._keep(self._frame.mapInArrow(work, _SCHEMA)).frame
+        return list(tasks.unpacked(runs.where(runs[NUMBER] == SURVEY).toArrow()))
+
+    def shuffle(self, plan: Plan) -> _Cached:
+        runs = self._cached[0].frame
+        parts = _mapped(runs.where(runs[NUMBER] == plan.score), partial(tasks.cut, plan))
+        slices = parts.repartition(plan.n_slices, NUMBER).groupBy(NUMBER)
+        return self._keep(slices.applyInArrow(lambda table: tasks.merge(plan, table), _SCHEMA))
+
+    def release(self, *, failed: bool) -> None:
+        for cached in self._cached if failed else self._cached[:1]:
+            cached.release()
+
+
+def _column(frame: Any, name: str, numbers: list[str]) -> Any:
+    column, kind = functions.col("`" + name.replace("`", "``") + "`"), frame.schema[name].dataType
+    if not isinstance(kind, types.AtomicType | types.NullType):
+        raise InputError(
+            f"Column {shown(name)} holds {kind.simpleString()} values. It needs one value in each "
+            'row: from a model\'s vector, take vector_to_array("probability")[1].'
+        )
+    is_short = isinstance(kind, types.DecimalType) and kind.precision <= _DIGITS_IN_FLOAT
+    return column.cast("double").alias(name) if is_short and name in numbers else column
+
+
+def _mapped(frame: Any, task: Callable[[pa.RecordBatch], Iterable[pa.Table]]) -> Any:
+    def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        return (out for batch in batches for table in task(batch) for out in table.to_batches())
+
+    return frame.mapInArrow(run, _SCHEMA)
+
+
+def _sort(
+    sorter: Sorter, _call: uuid.UUID, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    context = TaskContext.get()
+    assert context is not None
+    for table in tasks.sort(sorter, context.partitionId(), _regrouped(batches, sorter.batch_rows)):
+        yield from table.to_batches()
+
+
+def _regrouped(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.Table]:
+    """Join Spark's small batches into tables of this many rows, but for the last."""
+    held, size = [], 0
+    for batch in batches:
+        held.append(batch)
+        size += batch.num_rows
+        while size >= rows:
+            table = pa.Table.from_batches(held)
+            yield table.slice(0, rows)
+            held, size = table.slice(rows).to_batches(), size - rows
+    if size:
+        yield pa.Table.from_batches(held)
+
+
+def _unpersist(frame: Any) -> None:
+    with suppress(Exception):  # the session has stopped, and its caches went with it
+        frame.unpersist()
