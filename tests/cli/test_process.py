@@ -104,6 +104,13 @@ def test_long_work_shows_progress_and_stops_without_a_trace(folder, number):
     assert not list(scratch.iterdir())
 
 
+def test_a_closed_standard_input_is_an_empty_file():
+    done = subprocess.run(
+        ["sh", "-c", '"$@" <&-', "sh", *COMMAND, "report", "-"], capture_output=True
+    )
+    assert (done.returncode, b"no rows" in done.stderr) == (2, True)
+
+
 def test_redirected_input_is_not_written_over():
     before = Path("clean.csv").read_bytes()
     with Path("clean.csv").open() as file:

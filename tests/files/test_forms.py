@@ -58,6 +58,7 @@ def test_a_bad_first_row_is_not_taken_for_a_header(header, first):
 
 def test_a_first_row_of_words_does_not_replace_the_header():
     assert table("sick,crp,il6\nyes,ND,ND\nno,1,2\nyes,3,4\nno,5,6\n").head.height == 4
+    assert table("sick,crp\n-,%\n1,2\n0,1\n1,3\n").columns == ["sick", "crp"]
     assert table("sick,crp\nyes,\nno,\nyes,\n").head.height == 3
     assert table("id,kind,llr\na,target,2.5\nb,other,1.5\nc,other,0.5\n").head.height == 3
 

@@ -16,6 +16,9 @@ def main() -> NoReturn:
     # Most of a short run is spent importing, which makes many objects and no garbage.
     gc.set_threshold(500_000)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # The shell closed it.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -1,5 +1,6 @@
 """The verbs, joined into one command."""
 
+import re
 import sys
 from typing import Any
 
@@ -33,7 +34,7 @@ class _Verbs(click.Group):
         except BrokenPipeError:
             sys.exit(_CLOSED_PIPE)
         except (InputError, OSError) as error:
-            message = str(error)
+            message = re.sub("^column", "Column", str(error))
         except MemoryError:
             message = "There is not enough memory. Set --memory lower, to work in slices."
         screen = Screen.of(sys.stderr)

@@ -17,6 +17,7 @@ from rocsolid.cli.options import (
     json_option,
 )
 from rocsolid.cli.output import emit, emit_json, tell_written
+from rocsolid.errors import InputError
 from rocsolid.present.terminal import Screen, joined, table_notes
 
 if TYPE_CHECKING:
@@ -76,6 +77,8 @@ def report(
     from rocsolid.present.export import SUFFIXES, check_suffix, write_table
 
     is_page = output is not None and check_suffix(output, (*_PAGES, *SUFFIXES)) in _PAGES
+    if average and costs and any("@" in name and "auc@" not in name for name in metrics):
+        raise InputError("--average takes no costs or prevalence. Leave out one or the other.")
     locked = None if at is None else read_rule(at)
     job = start(data, [output], locked)
     analysis = job.analysis

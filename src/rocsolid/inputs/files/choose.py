@@ -54,7 +54,7 @@ def choose_columns(
     is_open = truth is None or not given
     free = [_Column(series, is_whole) for series in head if is_open and series.name not in taken]
     if truth is None:
-        truth = _choose_label(free)
+        truth = _choose_label(free, table)
     rest = [column for column in free if column.name != truth]
     labels = _Column(head[truth], is_whole)
     chosen = given or _choose_scores(rest, labels, table)
@@ -96,7 +96,7 @@ def _names(columns: Sequence[_Column]) -> str:
     return listed((column.name for column in columns), 12)
 
 
-def _choose_label(columns: Sequence[_Column]) -> str:
+def _choose_label(columns: Sequence[_Column], table: FileTable) -> str:
     possible = [
         column
         for column in columns
@@ -118,7 +118,7 @@ def _choose_label(columns: Sequence[_Column]) -> str:
             f"Choose one with {option('y_true')}."
         )
     raise InputError(
-        f"No column clearly holds the true class. Choose one of {_names(columns)} "
+        f"No column clearly holds the true class. Choose one of {listed(table.columns, 12)} "
         f"with {option('y_true')}."
     )
 
@@ -159,8 +159,10 @@ def _choose_scores(columns: Sequence[_Column], truth: _Column, table: FileTable)
             f"The score could be in any of the columns {_names(candidates)}. "
             f"Choose one or more with {option('y_score')}."
         )
-    among = f"one of {_names(columns)}" if columns else "one"
-    raise InputError(f"No column clearly holds a score. Choose {among} with {option('y_score')}.")
+    raise InputError(
+        f"No column clearly holds a score. Choose one of {listed(table.columns, 12)} "
+        f"with {option('y_score')}."
+    )
 
 
 def _names_class(name: str, truth: _Column) -> bool:

@@ -137,10 +137,11 @@ class _Body:
         over_numbers = (text for at, text in enumerate(row) if at in self.numeric)
         return not self._recurs(row) or any(map(is_familiar, over_numbers))
 
-    def merit(self, row: Row) -> tuple[int, int]:
-        """Rank candidates for the header: it names every column, and in familiar words."""
+    def merit(self, row: Row) -> tuple[int, int, int]:
+        """Rank candidates for the header: it names every column, in words, and familiar ones."""
         named = sum(map(bool, row[1:]))
-        return -abs(self.width - 1 - named), sum(map(is_familiar, row))
+        worded = sum(any(map(str.isalpha, text)) for text in row[1:])
+        return -abs(self.width - 1 - named), sum(map(is_familiar, row)), worded
 
     def as_names(self, row: Row, row_names: bool) -> Row:
         if row[0] == "#" and len(row) == self.width + 1:  # numpy.savetxt comments its header out.
