@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rocsolid.errors import InputError
 
 if TYPE_CHECKING:
+    from rocsolid.api.accumulator import Accumulator
     from rocsolid.api.analysis import Analysis
     from rocsolid.api.roc import roc
     from rocsolid.api.scalars import auc, average_precision
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Accumulator",
     "Analysis",
     "InputError",
     "Threshold",
@@ -33,6 +35,7 @@ __all__ = [
 
 # Each name is imported on first use, so that importing the package loads neither Numba nor Polars.
 _HOMES = {
+    "Accumulator": "api.accumulator",
     "Analysis": "api.analysis",
     "Threshold": "api.threshold",
     "auc": "api.scalars",

@@ -8,7 +8,7 @@ import numpy as np
 from rocsolid.errors import InputError, option
 from rocsolid.inference import design
 from rocsolid.inference.bootstrap import resample
-from rocsolid.inference.curves import Curves, RowCurves, Study
+from rocsolid.inference.curves import Curves, RowCurves, RowsLostError, Study
 from rocsolid.inference.estimates import (
     BIASED,
     NO_SPREAD,
@@ -17,6 +17,7 @@ from rocsolid.inference.estimates import (
     estimate_all,
     unsuited,
 )
+from rocsolid.inference.folded import FoldedCurves
 from rocsolid.inference.influence import Reader, has_influence, influence_of
 from rocsolid.inference.pooling import one_against_one, pooled
 from rocsolid.inference.results import Estimate, Options
@@ -77,7 +78,9 @@ def average(study: Study, curves: Curves, metric: Metric, how: str, options: Opt
         )
     n_results = study.n_groups if over_classes else 1
     counts = curves.counts().reshape(2, -1, n_results)
-    if how in ("micro", "multiclass"):
+    if isinstance(curves, FoldedCurves):
+        curves = curves.regrouped(metric, how)
+    elif how in ("micro", "multiclass"):
         curves = pooled(curves.in_memory(f"The {how} average"), metric, how)
     elif how.startswith("ovo"):
         curves = one_against_one(curves.in_memory("The ovo average"), metric, how != "ovo")
@@ -85,7 +88,8 @@ def average(study: Study, curves: Curves, metric: Metric, how: str, options: Opt
         (estimate,) = estimate_all(curves, [metric], options)
         return Average(estimate, counts.sum(axis=1), np.zeros((1, 1), bool))
     mean = _Mean(metric, how, (curves.n_segments // n_results, n_results))
-    by_rows = has_influence(metric) and options.method not in ("none", "bootstrap")
+    folded = isinstance(curves, FoldedCurves)
+    by_rows = not folded and has_influence(metric) and options.method not in ("none", "bootstrap")
     by_rows = by_rows and (over_classes or curves.clustered or options.method == "bca")
     ranking = (
         curves.in_memory("This average").located(metric.detail)
@@ -94,7 +98,9 @@ def average(study: Study, curves: Curves, metric: Metric, how: str, options: Opt
     )
     values = metric.measure(ranking)
     estimate = Estimate(mean.of(ranking, values))
-    if options.method != "none" and estimate.defined.any():
+    if options.method != "none" and folded:
+        estimate.explain_gaps(True, str(RowsLostError()))
+    elif options.method != "none" and estimate.defined.any():
         _add_interval(estimate, curves, mean, values, by_rows, options)
     left_out = np.isnan(values).reshape(mean.shape)
     if how == "multiclass" and metric.name == "brier":  # summed over the classes, not averaged

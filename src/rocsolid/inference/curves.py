@@ -20,6 +20,13 @@ class RowsNeededError(InputError):
     """A result needs every row at once, and the rows are not at hand."""
 
 
+class RowsLostError(RowsNeededError):
+    """A result needs to know the rows apart, and no option can bring them back."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__("Tied scores were collapsed, and this needs the rows apart: no interval.")
+
+
 @dataclass(eq=False)
 class Curves(ABC):
     """One score's curves: one for each class and group.

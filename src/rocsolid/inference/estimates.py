@@ -8,7 +8,7 @@ import numpy as np
 from rocsolid.errors import option
 from rocsolid.inference import design, intervals
 from rocsolid.inference.bootstrap import resample, standard_error
-from rocsolid.inference.curves import Curves, RowsNeededError
+from rocsolid.inference.curves import Curves, RowsLostError, RowsNeededError
 from rocsolid.inference.influence import has_influence
 from rocsolid.inference.rate_intervals import add_rate_interval, table_at
 from rocsolid.inference.results import Estimate, Options
@@ -159,9 +159,10 @@ def _add_resampled(
     if not any(estimate.defined.any() for _, estimate in pairs):
         return
     try:
+        own = curves.in_memory("The bca interval") if options.method == "bca" else None
         (replicates,) = resample([curves], measures, detail, options, fix_classes=fix_classes)
     except RowsNeededError as error:
-        if options.method is not None:
+        if options.method is not None and not isinstance(error, RowsLostError):
             raise
         for _, estimate in pairs:
             estimate.explain_gaps(True, str(error))
@@ -169,17 +170,12 @@ def _add_resampled(
     lonely = design.unit_counts(curves)[:2].min(axis=0) < 2
     for (metric, estimate), values in zip(pairs, replicates, strict=True):
         skew = None
-        if options.method == "bca":
-            own = curves.in_memory("The bca interval")
+        if own is not None:
             skew = design.acceleration(own, design.cell_influence(own, metric))
         values[:, lonely] = np.nan
         add_resampled_interval(estimate, values, skew, options)
-        if (
-            options.method is None
-            and metric.rate in rates.PROPORTIONS
-            and metric.setting.prevalence is None
-        ):
-            _widen_sparse_proportion(estimate, curves, metric, options)
+        if options.method is None:
+            _widen_where_sparse(estimate, curves, metric, options)
         estimate.explain_gaps(lonely, "A class has a single sampling unit: no interval.")
         estimate.explain_gaps(~lonely, NO_SPREAD)
 
@@ -206,13 +202,22 @@ def add_resampled_interval(
     estimate.note.add(some_lost, "Resamples in which it is undefined are left out.")
 
 
-def _widen_sparse_proportion(
+def _widen_where_sparse(
     estimate: Estimate, curves: Curves, metric: Metric, options: Options
 ) -> None:
     """Resampling cannot vary what was hardly seen, so include Wilson's interval there."""
-    assert metric.rate is not None
-    table = table_at(curves, metric.rule, metric.setting, options.confidence_level)
-    share, size = table.proportion(metric.rate)
-    few = (size * np.minimum(share, 1 - share) < FEW) & ~np.isnan(estimate.se)
-    low, high = table.wilson(metric.rate)
-    estimate.widen(few, low[few], high[few], "wilson")
+    least, most = metric.bounds
+    if metric.rate is None:  # an area or error rate: a mean over one class of a bounded quantity
+        share, sizes = (estimate.value - least) / (most - least), design.effective_sizes(curves)
+        size = sizes.min(axis=0) if metric.within_class else sizes[POS]
+        few = size * np.minimum(share, 1 - share) < 2 * FEW
+    elif metric.rate in rates.PROPORTIONS and metric.as_sampled:
+        table = table_at(curves, metric.rule, metric.setting, options.confidence_level)
+        share, size = table.proportion(metric.rate)
+        few = size * np.minimum(share, 1 - share) < FEW
+    else:
+        return
+    few &= ~np.isnan(estimate.se)
+    z = intervals.critical_value(options.confidence_level)
+    low, high = (least + (most - least) * b for b in intervals.wilson(share[few], size[few], z))
+    estimate.widen(few, low, high, "wilson")

@@ -6,26 +6,19 @@ import numpy as np
 
 from rocsolid.errors import InputError, option
 from rocsolid.inference.curves import RowCurves
-from rocsolid.inputs.sample import Sample
 from rocsolid.measures.areas import ratio
 from rocsolid.measures.metrics import Metric
-from rocsolid.ranking.keys import Array
 
 
 def pooled(curves: RowCurves, metric: Metric, how: str) -> RowCurves:
     """Put all classes' cells on one curve for each group, or else all groups on one curve."""
     sample = curves.sample
-    if how == "multiclass":
-        of_row = _class_of_row(sample, how)
-        if metric.loss is None:
-            raise InputError(
-                f"The multiclass average is for log_loss and brier, not {metric.name}."
-            )
-        if metric.name == "log_loss":  # only the probability of each row's own class counts
-            (score,) = sample.scores
-            own = replace(score, values=score.values[of_row, np.arange(sample.n_rows)][None])
-            positive = np.ones((1, sample.n_rows), bool)
-            return RowCurves(replace(sample, scores=(own,), positive=positive, class_of_row=None))
+    check_average(metric, how, sample.class_of_row is not None)
+    if how == "multiclass" and metric.name == "log_loss":
+        (score,) = sample.scores  # only the probability of each row's own class counts
+        own = score.values[sample.class_of_row, np.arange(sample.n_rows)][None]
+        scores, positive = (replace(score, values=own),), np.ones((1, sample.n_rows), bool)
+        return RowCurves(replace(sample, scores=scores, positive=positive, class_of_row=None))
     if sample.classes is None:
         return RowCurves(replace(sample, groups=None))
     segment = None if sample.groups is None else sample.for_each_class(sample.groups.of_row)
@@ -38,9 +31,9 @@ def one_against_one(curves: RowCurves, metric: Metric, by_size: bool) -> RowCurv
     Averaging those gives Hand and Till's measure without ranking every pair of classes.
     """
     sample = curves.sample
-    of_row = _class_of_row(sample, "ovo")
-    if metric.name not in ("auc", "gini"):
-        raise InputError(f"The ovo averages are for auc and gini, not {metric.name}.")
+    of_row = sample.class_of_row
+    check_average(metric, "ovo", of_row is not None)
+    assert of_row is not None
     group = np.zeros(sample.n_rows, np.intp) if sample.groups is None else sample.groups.of_row
     mass = np.ones(sample.n_rows)
     for factor in (sample.weight, sample.count):
@@ -57,10 +50,14 @@ def one_against_one(curves: RowCurves, metric: Metric, by_size: bool) -> RowCurv
     return reweighted
 
 
-def _class_of_row(sample: Sample, how: str) -> Array:
-    if sample.class_of_row is None:
+def check_average(metric: Metric, how: str, one_class_a_row: bool) -> None:
+    """Refuse an average that does not suit the metric or the labels."""
+    if how.startswith(("ovo", "multiclass")) and not one_class_a_row:
         raise InputError(
             f"The {how} average needs one label for each row and a score for each class "
             f"({option('classes')}). For groups or several labels, use macro, weighted or micro."
         )
-    return sample.class_of_row
+    if how == "multiclass" and metric.loss is None:
+        raise InputError(f"The multiclass average is for log_loss and brier, not {metric.name}.")
+    if how.startswith("ovo") and metric.name not in ("auc", "gini"):
+        raise InputError(f"The ovo averages are for auc and gini, not {metric.name}.")

@@ -60,7 +60,7 @@ def binary_labels(
         values = np.where(ignore, values[ignore.argmin()], values)
     if values.size == 0:
         return Labels(np.zeros(0, bool), None, None)
-    is_first, found = _find_two(values) or _find_spellings(column, values)
+    is_first, found = find_two(values) or _find_spellings(column, values)
     names = [column.value(value) for value in found]
     if len(names) == 2 and pos_label not in names and meaning(names[0]) == meaning(names[1]):
         is_first, names = np.ones(values.size, bool), names[:1]
@@ -102,7 +102,7 @@ def _both(names: Sequence[Any]) -> str:
     return " and ".join(sorted(map(shown, names)))
 
 
-def _find_two(values: Array) -> tuple[Array, list[Any]] | None:
+def find_two(values: Array) -> tuple[Array, list[Any]] | None:
     """Mark the rows equal to the first, if there are at most two distinct values."""
     is_first = np.empty(values.size, bool)
 
@@ -120,13 +120,13 @@ def _find_two(values: Array) -> tuple[Array, list[Any]] | None:
                     return None
         return others
 
-    parts = parallel_map(compare, shares(values.size))
+    parts = parallel_map(compare, shares(values.size, most=values.nbytes >> 23))
     others = {other for part in parts for other in part or ()}
     return None if None in parts or len(others) > 1 else (is_first, [values[0], *others])
 
 
 def _find_spellings(column: Column, values: Array) -> tuple[Array, list[Any]]:
-    """As `_find_two`, where 'Yes' and 'yes' are one class. Refuse a third class."""
+    """As `find_two`, where 'Yes' and 'yes' are one class. Refuse a third class."""
     distinct, first_rows, sizes = np.unique(values, return_index=True, return_counts=True)
     if column.repeats is not None:
         sizes = np.bincount(np.searchsorted(distinct, values), column.repeats)

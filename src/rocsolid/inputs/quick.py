@@ -8,8 +8,9 @@ from rocsolid.inputs.columns import as_column, check_same_index, library_of
 from rocsolid.ranking.keys import Array
 from rocsolid.ranking.small import MOST_ROWS
 
-_LIBRARIES = "numpy", "pandas", "polars", "torch", "jax", "jaxlib"
-_LABELS = frozenset(map(np.dtype, ("?", "i1", "u1", "i4", "i8", "f4", "f8")))
+_TENSORS = "torch", "jax", "jaxlib"
+_LIBRARIES = "numpy", "pandas", "polars", *_TENSORS
+NUMBERS = frozenset(map(np.dtype, ("?", "i1", "u1", "i4", "i8", "f4", "f8")))
 _SCORES = frozenset(map(np.dtype, ("i4", "i8", "f4", "f8")))
 
 
@@ -33,11 +34,18 @@ def small_arrays(
         check_same_index(given)
     if y_true.shape != y_score.shape or y_true.ndim != 1 or y_true.size > MOST_ROWS:
         return None
-    if y_true.dtype not in _LABELS or y_score.dtype not in _SCORES:
+    if y_true.dtype not in NUMBERS or y_score.dtype not in _SCORES:
         return None
-    if weight is not None and (weight.shape != y_true.shape or weight.dtype not in _LABELS):
+    if weight is not None and (weight.shape != y_true.shape or weight.dtype not in NUMBERS):
         return None
     return y_true, y_score, weight
+
+
+def plain_array(data: Any, name: str) -> Array | None:
+    """Return the values of an array or a tensor of any length, or None for anything else."""
+    if type(data) is np.ndarray:
+        return data[:, 0] if data.shape[1:] == (1,) else data
+    return as_column(data, name).values if library_of(data) in _TENSORS else None
 
 
 def _plain(data: Any, name: str) -> Array | None:
