@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 
 from rocsolid.engines import tasks
 from rocsolid.engines.batches import Sorter, Survey
-from rocsolid.engines.plan import Plan, Slice
+from rocsolid.engines.plan import Listing, Plan, Slice
 from rocsolid.engines.study import Engine
-from rocsolid.engines.tasks import DATA, NUMBER, SCHEMA, SURVEY
+from rocsolid.engines.tasks import BRIEF, DATA, NUMBER, SCHEMA
 from rocsolid.inputs.arguments import Request, columns_to_read, resolved_among
 from rocsolid.ranking.blocks import Result
 
@@ -59,15 +59,15 @@ class OnDask(Engine):
         work = dask.delayed(partial(_sort, sorter, self._undeclared))
         partitions = enumerate(self._frame.to_delayed())
         self._runs = dask.persist(*(work(index, partition) for index, partition in partitions))
-        found = dask.compute(*_mapped(self._runs, partial(_numbered, SURVEY)))
-        return [survey for table in found for survey in tasks.unpacked(table)]
+        return _briefs(self._runs)
 
-    def shuffle(self, plan: Plan) -> _Persisted:
+    def shuffle(self, plan: Plan) -> tuple[_Persisted, list[Listing]]:
         cuts = _mapped(self._runs, partial(_cut, plan))
         with dask.config.set({"dataframe.convert-string": False}):
             parts = dd.from_delayed(cuts, meta=_as_pandas([]), verify_meta=False)
             shuffled = parts.shuffle(NUMBER, npartitions=plan.n_slices, ignore_index=True)
-            return _Persisted(dask.persist(*_mapped(shuffled.to_delayed(), partial(_merge, plan))))
+            slices = dask.persist(*_mapped(shuffled.to_delayed(), partial(_merge, plan)))
+        return _Persisted(slices), _briefs(slices)
 
     def release(self, *, failed: bool) -> None:
         self._runs = ()
@@ -81,6 +81,11 @@ def _mapped(partitions: Sequence[Any], task: Callable[[Any], Any]) -> list[Any]:
 
 def _rocsolid(shared: list[Callable[[Any], Any]], partition: Any) -> Any:
     return shared[0](partition)
+
+
+def _briefs(tables: Sequence[Any]) -> list[Any]:
+    found = dask.compute(*_mapped(tables, partial(_numbered, BRIEF)))
+    return [brief for table in found for brief in tasks.unpacked(table)]
 
 
 def _joined(tables: Iterable[pa.Table]) -> pa.Table:

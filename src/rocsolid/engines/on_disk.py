@@ -13,7 +13,7 @@ import polars as pl
 
 from rocsolid.engines.batches import Sorter, Survey
 from rocsolid.engines.budget import exceeded_budget
-from rocsolid.engines.plan import Plan, Slice
+from rocsolid.engines.plan import Listing, Plan, Slice
 from rocsolid.engines.progress import report
 from rocsolid.engines.spill import Spill, Ticket
 from rocsolid.engines.study import Engine, sliced_study
@@ -99,18 +99,20 @@ class _OnDisk(Engine):
         report("Reading", done, done)
         return surveys
 
-    def shuffle(self, plan: Plan) -> _SlicesOnDisk:
+    def shuffle(self, plan: Plan) -> tuple[_SlicesOnDisk, list[Listing]]:
         runs, slices = self._spills[0], self._new_spill()
         tickets = [own[plan.score] for own in self._runs if plan.score in own]
         bounds = np.array([plan.bounds(runs.get(ticket)) for ticket in tickets])
 
-        def merge(number: int) -> Ticket:
+        def merge(number: int) -> tuple[Ticket, Listing]:
             spans = zip(tickets, bounds[:, number], bounds[:, number + 1], strict=True)
             parts = (plan.part(runs.get(at), a, b) for at, a, b in spans if a < b)
-            return slices.put(plan.merge(number, parts))
+            merged = plan.merge(number, parts)
+            return slices.put(merged), merged.listing()
 
         filled = np.flatnonzero(np.diff(bounds.sum(axis=0))).tolist()
-        return _SlicesOnDisk(slices, _with_progress("Sorting", merge, filled))
+        kept, listings = zip(*_with_progress("Sorting", merge, filled), strict=True)
+        return _SlicesOnDisk(slices, list(kept)), list(listings)
 
     def release(self, *, failed: bool) -> None:
         for spill in self._spills if failed else self._spills[:1]:

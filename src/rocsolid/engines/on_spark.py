@@ -13,14 +13,14 @@ from pyspark.sql import functions, types
 
 from rocsolid.engines import tasks
 from rocsolid.engines.batches import Sorter, Survey
-from rocsolid.engines.plan import Plan, Slice
+from rocsolid.engines.plan import Listing, Plan, Slice
 from rocsolid.engines.study import Engine
-from rocsolid.engines.tasks import DATA, NUMBER, SURVEY
+from rocsolid.engines.tasks import BRIEF, DATA, NUMBER
 from rocsolid.errors import InputError, shown
 from rocsolid.inputs.arguments import Request, columns_to_read, resolved_among
 from rocsolid.ranking.blocks import Result
 
-_SCHEMA = f"{NUMBER} long, {DATA} binary"
+_SCHEMA = f"{NUMBER} int, {DATA} binary"
 _DIGITS_IN_FLOAT = 15
 
 
@@ -35,6 +35,9 @@ class _Cached:
     def each(self, work: Callable[[Slice], Result]) -> list[Result]:
         return tasks.results(_mapped(self.frame, partial(tasks.read, work)).toArrow())
 
+    def briefs(self) -> list[Any]:
+        return list(tasks.unpacked(self.frame.where(self.frame[NUMBER] == BRIEF).toArrow()))
+
 
 class OnSpark(Engine):
     def __init__(self, request: Request, frame: Any) -> None:
@@ -42,7 +45,10 @@ class OnSpark(Engine):
             raise InputError("data is a stream, which has no last row. Pass a batch DataFrame.")
         self.request = resolved_among(request, frame.columns)
         numbers, others = columns_to_read(self.request)
-        self._frame = frame.select([_column(frame, name, numbers) for name in [*numbers, *others]])
+        self._names = [*numbers, *others]
+        columns = [_column(frame, name, numbers) for name in self._names]
+        # Spark's Python tasks misread a name with a dot in it, so the columns go by position.
+        self._frame = frame.select(columns).toDF(*(f"c{i}" for i in range(len(columns))))
         self._cached: list[_Cached] = []
 
     @property
@@ -50,7 +56,7 @@ class OnSpark(Engine):
         return "they are spread over Spark. If they fit in memory, pass data.toArrow()."
 
     def head(self, rows: int) -> Any:
-        return self._frame.limit(rows).toArrow()
+        return self._frame.limit(rows).toArrow().rename_columns(self._names)
 
     def _keep(self, frame: Any) -> _Cached:
         self._cached.append(_Cached(frame))
@@ -58,15 +64,19 @@ class OnSpark(Engine):
 
     def sort(self, sorter: Sorter) -> list[Survey]:
         # The id keeps this cache apart from that of any other call on the same frame.
-        work = partial(_sort, sorter, uuid.uuid4())
-        runs = self._keep(self._frame.mapInArrow(work, _SCHEMA)).frame
-        return list(tasks.unpacked(runs.where(runs[NUMBER] == SURVEY).toArrow()))
+        work = partial(_sort, sorter, self._names, uuid.uuid4())
+        return self._keep(self._frame.mapInArrow(work, _SCHEMA)).briefs()
 
-    def shuffle(self, plan: Plan) -> _Cached:
+    def shuffle(self, plan: Plan) -> tuple[_Cached, list[Listing]]:
         runs = self._cached[0].frame
         parts = _mapped(runs.where(runs[NUMBER] == plan.score), partial(tasks.cut, plan))
-        slices = parts.repartition(plan.n_slices, NUMBER).groupBy(NUMBER)
-        return self._keep(slices.applyInArrow(lambda table: tasks.merge(plan, table), _SCHEMA))
+        # From Spark 4.1 each slice can have a task of its own, where hashing doubles some up.
+        deal = (
+            parts.repartitionById if hasattr(type(parts), "repartitionById") else parts.repartition
+        )
+        slices = deal(plan.n_slices, parts[NUMBER]).groupBy(NUMBER)
+        kept = self._keep(slices.applyInArrow(lambda table: tasks.merge(plan, table), _SCHEMA))
+        return kept, kept.briefs()
 
     def release(self, *, failed: bool) -> None:
         for cached in self._cached if failed else self._cached[:1]:
@@ -81,7 +91,7 @@ def _column(frame: Any, name: str, numbers: list[str]) -> Any:
             'row: from a model\'s vector, take vector_to_array("probability")[1].'
         )
     is_short = isinstance(kind, types.DecimalType) and kind.precision <= _DIGITS_IN_FLOAT
-    return column.cast("double").alias(name) if is_short and name in numbers else column
+    return column.cast("double") if is_short and name in numbers else column
 
 
 def _mapped(frame: Any, task: Callable[[pa.RecordBatch], Iterable[pa.Table]]) -> Any:
@@ -92,11 +102,12 @@ def _mapped(frame: Any, task: Callable[[pa.RecordBatch], Iterable[pa.Table]]) ->
 
 
 def _sort(
-    sorter: Sorter, _call: uuid.UUID, batches: Iterable[pa.RecordBatch]
+    sorter: Sorter, names: list[str], _call: uuid.UUID, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     context = TaskContext.get()
     assert context is not None
-    for table in tasks.sort(sorter, context.partitionId(), _regrouped(batches, sorter.batch_rows)):
+    frames = (table.rename_columns(names) for table in _regrouped(batches, sorter.batch_rows))
+    for table in tasks.sort(sorter, context.partitionId(), frames):
         yield from table.to_batches()
 
 

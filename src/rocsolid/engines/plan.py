@@ -1,7 +1,9 @@
 """Cut runs at shared pivots, and merge the parts into *slices*: ranges that split no tie."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +21,23 @@ class Slice:
     number: int
     first_segment: int
     ranking: Ranking
+
+    def digest(self) -> int:
+        """Fingerprint the pieces, to notice a slice that came out differently when made again."""
+        return zlib.crc32(self.ranking.piece_totals.tobytes())
+
+    def listing(self) -> "Listing":
+        segment = self.ranking.segment + self.first_segment
+        return Listing(self.number, self.digest(), segment, self.ranking.piece_totals)
+
+
+class Listing(NamedTuple):
+    """All that the driver learns about a slice: the segment and class totals of each piece."""
+
+    number: int
+    digest: int
+    segment: Array
+    totals: Array
 
 
 @dataclass(frozen=True, slots=True)

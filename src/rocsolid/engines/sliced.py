@@ -1,7 +1,6 @@
 """A ranking, and curves, whose slices are held elsewhere."""
 
-import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from types import FunctionType
@@ -9,7 +8,7 @@ from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
-from rocsolid.engines.plan import Plan, Slice
+from rocsolid.engines.plan import Listing, Plan, Slice
 from rocsolid.errors import InputError
 from rocsolid.inference.curves import Curves, RowsNeededError
 from rocsolid.ranking.blocks import Detail, Ranking, Result, Stretch, piece_ranges
@@ -31,9 +30,11 @@ class Slices(Protocol):
 class SlicedRanking(Ranking):
     """A ranking of which the driver holds only each piece's totals."""
 
-    def __init__(self, slices: Slices, plan: Plan, n_segments: int) -> None:
+    def __init__(
+        self, slices: Slices, listings: Sequence[Listing], plan: Plan, n_segments: int
+    ) -> None:
         self._slices = slices
-        found = sorted(slices.each(_pieces_of), key=lambda listed: listed[0])
+        found = sorted(listings, key=lambda listing: listing.number)
         numbers, digests, segments, totals = zip(*found, strict=True)
         self._places = dict(
             zip(numbers, zip(piece_ranges(segments), digests, strict=True), strict=True)
@@ -65,15 +66,6 @@ class SlicedRanking(Ranking):
         return [result for number in self._places for result in found[number] or ()]
 
 
-def _pieces_of(own: Slice) -> tuple[int, int, Array, Array]:
-    ranking = own.ranking
-    return own.number, _digest(own), ranking.segment + own.first_segment, ranking.piece_totals
-
-
-def _digest(own: Slice) -> int:
-    return zlib.crc32(own.ranking.piece_totals.tobytes())
-
-
 @dataclass(frozen=True, slots=True)
 class _Pass:
     """Runs a reader over a slice, with each stretch placed on the whole curve."""
@@ -86,7 +78,7 @@ class _Pass:
 
     def __call__(self, own: Slice) -> tuple[int, list[Any] | None]:
         pieces, digest = self.places.get(own.number, (slice(0), None))
-        if digest != _digest(own):
+        if digest != own.digest():
             return own.number, None
         results = own.ranking.map(partial(self._placed, own, pieces.start), self.detail)
         return own.number, [np.concatenate(results)] if self.joined else results

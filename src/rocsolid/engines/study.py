@@ -9,7 +9,7 @@ import numpy as np
 
 from rocsolid.engines.batches import Sorter, Survey
 from rocsolid.engines.census import Census
-from rocsolid.engines.plan import Plan
+from rocsolid.engines.plan import Listing, Plan
 from rocsolid.engines.sliced import CHANGED, SlicedCurves, SlicedRanking, Slices, rows_needed
 from rocsolid.errors import InputError, option, shown
 from rocsolid.inference.curves import Study
@@ -45,8 +45,8 @@ class Engine(ABC):
         """Give every non-empty batch to `sorter`, keep the runs, and return the surveys."""
 
     @abstractmethod
-    def shuffle(self, plan: Plan) -> Slices:
-        """Cut one score's runs, and keep the merged slices."""
+    def shuffle(self, plan: Plan) -> tuple[Slices, list[Listing]]:
+        """Cut one score's runs, keep the merged slices, and list them."""
 
     @abstractmethod
     def release(self, *, failed: bool) -> None:
@@ -88,7 +88,7 @@ def _curves(engine: Engine, census: Census, index: int) -> SlicedCurves:
     if plan is None:
         ranking = StoredRanking(coding_of(score.values.dtype, score.lower), census.n_segments, [])
     else:
-        ranking = SlicedRanking(engine.shuffle(plan), plan, census.n_segments)
+        ranking = SlicedRanking(*engine.shuffle(plan), plan, census.n_segments)
     if ranking.whole and not np.array_equal(ranking.totals, counts):
         raise InputError(CHANGED)
     lacking = sum(survey.lacking[index] for survey in census.surveys)

@@ -10,9 +10,10 @@ from rocsolid.engines.batches import Sorter
 from rocsolid.engines.plan import Plan, Slice
 from rocsolid.errors import InputError
 
-#: Every table has these columns. `number` is a run's score or a part's slice, or else `SURVEY`.
-NUMBER, DATA, SURVEY = "number", "data", -1
-SCHEMA = pa.schema([(NUMBER, pa.int64()), (DATA, pa.binary())])
+#: Every table has these columns. `number` is a run's score, or a slice's or its part's number.
+#: It is `BRIEF` for the small things that go to the driver: surveys and listings.
+NUMBER, DATA, BRIEF = "number", "data", -1
+SCHEMA = pa.schema([(NUMBER, pa.int32()), (DATA, pa.binary())])
 
 
 def packed(numbered: Iterable[tuple[int, Any]]) -> pa.Table:
@@ -29,7 +30,7 @@ def sort(sorter: Sorter, partition: int, frames: Iterable[Any]) -> Iterator[pa.T
     failed = False
     for number, frame in enumerate(frames):
         survey, runs = sorter((partition, number), frame, sort=not failed)
-        yield packed([(SURVEY, survey), *runs.items()])
+        yield packed([(BRIEF, survey), *runs.items()])
         failed = failed or survey.error is not None
         if survey.is_final:
             return
@@ -40,19 +41,21 @@ def cut(plan: Plan, runs: pa.Table | pa.RecordBatch) -> Iterator[pa.Table]:
 
 
 def merge(plan: Plan, parts: pa.Table) -> pa.Table:
-    """Merge the parts of one slice."""
-    number = parts[NUMBER][0].as_py()
-    return packed([(number, plan.merge(number, unpacked(parts)))])
+    """Merge the parts of one slice, and list it."""
+    merged = plan.merge(parts[NUMBER][0].as_py(), unpacked(parts))
+    return packed([(BRIEF, merged.listing()), (merged.number, merged)])
 
 
 def read(work: Callable[[Slice], Any], slices: pa.Table | pa.RecordBatch) -> Iterator[pa.Table]:
     """Apply `work` to slices. A refusal travels as a result, or the engine would retry it."""
-    for own in unpacked(slices):
+    for number, cell in zip(slices[NUMBER].to_pylist(), slices[DATA], strict=True):
+        if number == BRIEF:
+            continue
         try:
-            result = work(own)
+            result = work(pickle.loads(cell.as_buffer()))
         except InputError as error:
             result = error
-        yield packed([(own.number, result)])
+        yield packed([(number, result)])
 
 
 def results(table: pa.Table) -> list[Any]:
