@@ -346,8 +346,9 @@ class Analysis:
         """Write a figure of `plot` at a journal's column width, as .png, .svg or .pdf."""
         from rocsolid.api.charts import chart_of
         from rocsolid.present import figure
+        from rocsolid.present.export import check_suffix
 
-        figure.format_of(path)
+        check_suffix(path, figure.SUFFIXES)
         check_count(dpi, "dpi", 50, 2400)
         figure.save(chart_of(self, kind, 4 * dpi, **options), path, dpi)
 
