@@ -147,7 +147,7 @@ def classes() -> None:
 
 def import_time() -> None:
     if wanted(name := "import rocsolid, over NumPy"):
-        script = "import numpy, time; t = time.perf_counter(); import rocsolid; print(time.perf_counter() - t)"
+        script = "import numpy, timeit; print(timeit.timeit('import rocsolid', number=1))"
         runs = [subprocess.check_output([sys.executable, "-c", script]) for _ in range(5)]
         limit(name, 1e3 * min(map(float, runs)), 20, "ms")
 

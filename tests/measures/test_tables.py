@@ -62,6 +62,13 @@ def test_metrics_on_collapsed_runs_match_those_on_every_score(prevalence):
         assert np.allclose(found, expected, rtol=1e-11, atol=0, equal_nan=True), metric
 
 
+@pytest.mark.parametrize("shift", [-1, 0, 1])
+def test_ks_of_many_rows(shift):
+    labels, scores = oracle.binormal(300_000, shift=shift)
+    expected = stats.ks_2samp(scores[labels], scores[~labels]).statistic
+    assert rs.roc(labels, scores).summary("ks")["value"][0] == pytest.approx(expected, abs=1e-14)
+
+
 def test_ks_is_unsigned_and_a_certain_miss_is_an_infinite_loss():
     found = rs.roc([1, 0], [0.0, 1.0]).summary("ks", "log_loss")
     assert found["value"].to_list() == [1, np.inf]

@@ -87,7 +87,8 @@ def test_rule_and_its_predictions(tmp_path_factory, rule, sample, lower, cost_fn
         chosen = result.threshold(rule, cost_fn=cost_fn, prevalence=prevalence)
     assert list(chosen.ties) == expected
     chosen.save(path := tmp_path_factory.getbasetemp() / "rule.json")
-    assert (loaded := rs.Threshold.load(path)) == chosen
+    loaded = rs.Threshold.load(path)
+    assert loaded == chosen
     called = loaded.predict(scores)
     counts = [weights[called & labels].sum(), weights[called & ~labels].sum()]
     for table in (result.at(loaded), result.at(rule, cost_fn=cost_fn, prevalence=prevalence)):

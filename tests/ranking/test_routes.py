@@ -174,3 +174,16 @@ def test_a_long_tie_keeps_its_weight_to_1e_12():
     scores[0] = 1
     tp = rs.roc(labels, scores, sample_weight=weights).curve()["tp"][-1]
     assert tp == pytest.approx(float((n - 2) * Fraction(0.1)), rel=1e-13)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "f2"])
+@pytest.mark.parametrize(("prevalence", "digits"), [(0.002, 15), (0.4, 2), (0.4, 15)])
+def test_every_route_finds_a_nan(prevalence, digits, dtype):
+    labels, scores = oracle.binormal(200_000, prevalence)
+    scores = scores.round(digits).astype(dtype)
+    expected = float(oracle.sorted_auc(labels[:-1], scores[:-1]))
+    for nan in (np.nan, -np.nan):
+        scores[-1] = nan
+        with pytest.raises(rs.InputError, match=r"NaN.*row 199999"):
+            rs.auc(labels, scores)
+        assert rs.auc(labels, scores, nan_policy="omit") == expected

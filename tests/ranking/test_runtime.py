@@ -15,7 +15,11 @@ import pytest
 import rocsolid as rs
 from rocsolid.ranking.threads import parallel_map, thread_count
 
-SMALL = "import rocsolid as rs, numpy as np; print(rs.auc(np.array([0, 0, 1, 1]), np.array([1, 4, 4, 8], '{}')))"
+SMALL = "import rocsolid as rs, numpy as np; print(rs.auc([0, 0, 1, 1], np.{}([1, 4, 4, 8])))"
+ANNOUNCE = """
+from rocsolid.ranking.compiled import compile_listeners
+compile_listeners.append(lambda: print("compiling"))
+"""
 
 
 def python(script, **options):
@@ -135,7 +139,7 @@ def test_no_writable_folder(tmp_path):
     for folder in [package, *filter(Path.is_dir, package.rglob("*"))]:
         (folder / "__pycache__").touch()
     (home := tmp_path / "home").touch()
-    script = SMALL.format("f8") + "; print(rs.__file__)"
+    script = SMALL.format("float64") + "; print(rs.__file__)"
     output = python(script, env={"HOME": str(home), "PYTHONPATH": str(tmp_path)})
     assert output.split() == ["0.875", str(package / "__init__.py")]
     assert not list(tmp_path.rglob("*.nbc"))
@@ -143,11 +147,10 @@ def test_no_writable_folder(tmp_path):
 
 def test_processes_starting_at_once_on_an_empty_cache(tmp_path):
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    scripts = [SMALL.format(dtype) for dtype in ("f8", "f4", "f8", "f4")]
+    scripts = [SMALL.format(dtype) for dtype in ("float64", "float32") * 2]
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(lambda script: python(script, env=env), scripts)) == {"0.875"}
-    listen = "from rocsolid.ranking.compiled import compile_listeners as c; c.append(lambda: print('compiling')); "
-    assert {python(listen + script, env=env) for script in scripts[:2]} == {"0.875"}
+    assert {python(ANNOUNCE + script, env=env) for script in scripts[:2]} == {"0.875"}
     for damaged in tmp_path.rglob("*.nbc"):
         damaged.write_bytes(b"")
-    assert python(listen + scripts[0], env=env).split()[-2:] == ["compiling", "0.875"]
+    assert python(ANNOUNCE + scripts[0], env=env).split()[-2:] == ["compiling", "0.875"]

@@ -118,10 +118,7 @@ def at_table(
     )
     row.note.add(_chosen_here(curves, rule, locked, choice), _SAME_ROWS)
     for metric, estimate in zip(metrics, estimates, strict=True):
-        if setting.prevalence is not None and metric.rate not in (
-            *rates.COUNTS,
-            *rates.WITHIN_CLASS,
-        ):
+        if not metric.as_sampled:
             estimate.note.add(estimate.defined, f"At prevalence {setting.prevalence}.")
     names = ["threshold", *rates.RATES]
     return estimates_table(

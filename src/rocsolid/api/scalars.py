@@ -1,17 +1,20 @@
 """The calls that return one float, and load no table library."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rocsolid.errors import InputError
 from rocsolid.inputs import tensors
-from rocsolid.inputs.arguments import Request, from_arrays
+from rocsolid.inputs.arguments import Columns, Request, from_arrays
 from rocsolid.inputs.checks import checked
 from rocsolid.inputs.quick import small_arrays
 from rocsolid.measures import areas
 from rocsolid.ranking.blocks import Detail
+from rocsolid.ranking.keys import NanScoreError
 from rocsolid.ranking.routes import rank
 
 
@@ -110,20 +113,24 @@ def _area(
         y_true, y_score, pos_label, lower, sample_weight, count, nan_policy=nan_policy
     )
     columns = from_arrays(request)
-    shape = next(iter(columns.scores.values())).values.shape
-    if (
-        isinstance(y_score, Mapping)
-        or len(columns.scores) > 1
-        or shape[1:] > (2,)
-        or np.ndim(columns.labels.values) == 2
-    ):
+    (name, scores), *others = columns.scores.items()
+    is_table = others or scores.values.shape[1:] > (2,) or columns.labels.values.ndim == 2
+    if is_table or isinstance(y_score, Mapping):
         raise InputError(
             "This call takes one column of labels and one score, and returns one number. For "
             "several scores, classes or labels, use roc() and its summary() or average()."
         )
+    unweighted = sample_weight is None and count is None
+    if unweighted and scores.missing is None and scores.values.itemsize <= 8:
+        trusted = replace(columns, scores={name: replace(scores, nan_found_later=True)})
+        with suppress(NanScoreError):
+            return _checked_area(precision, trusted, request)
+    return _checked_area(precision, columns, request)
+
+
+def _checked_area(precision: bool, columns: Columns, request: Request) -> float:
     sample = checked(columns, request, own=False)
-    rows = sample.complete(sample.scores)
-    detail, measure = (
-        (Detail.POSITIVES, areas.average_precision) if precision else (Detail.RUNS, areas.auc)
-    )
-    return float(measure(rank(rows.rows(rows.scores[0]), detail, squares=False))[0])
+    sample = sample.complete(sample.scores)
+    detail = Detail.POSITIVES if precision else Detail.RUNS
+    ranking = rank(sample.rows(sample.scores[0]), detail, squares=False)
+    return float((areas.average_precision if precision else areas.auc)(ranking)[0])

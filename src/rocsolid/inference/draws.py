@@ -7,7 +7,7 @@ import numpy as np
 from numpy import uint64 as u64
 
 from rocsolid.ranking.compiled import inlined, kernel
-from rocsolid.ranking.keys import Array
+from rocsolid.ranking.keys import TILE, Array
 
 _COPIES_PER_BINOMIAL = 60  # one binomial draw costs about as much as this many single draws
 _MOST_SLOTS = 1 << 30
@@ -28,7 +28,12 @@ class Units:
             return self._by_halving(np.random.default_rng([seed, replicates.start]), size)
         times = np.zeros((size, self.copies.size), np.uint32)
         _draw_copies(
-            u64(seed), replicates.start, self._before[self._edges], self._unit_of_copy, times
+            u64(seed),
+            replicates.start,
+            self._before[self._edges],
+            self._unit_of_copy,
+            np.empty(TILE, u64),
+            times,
         )
         return times
 
@@ -63,7 +68,9 @@ def _mix(value: Any) -> Any:
 
 
 @kernel
-def _draw_copies(seed: Any, first: int, edges: Array, unit_of_copy: Array, times: Array) -> None:
+def _draw_copies(
+    seed: Any, first: int, edges: Array, unit_of_copy: Array, tile: Array, times: Array
+) -> None:
     step, low_half, half = u64(0x9E3779B97F4A7C15), u64(0xFFFFFFFF), u64(32)
     for replicate in range(times.shape[0]):
         counter, drawn = _mix(seed + _mix(u64(first + replicate))), times[replicate]
@@ -72,9 +79,15 @@ def _draw_copies(seed: Any, first: int, edges: Array, unit_of_copy: Array, times
             size = left = u64(copies.size)
             uneven = (u64(1) << half) % size  # rejecting these few makes every copy equally likely
             while left:
-                counter += step
-                bits = _mix(counter)
-                for scaled in ((bits & low_half) * size, (bits >> half) * size):
-                    if left and scaled & low_half >= uneven:
-                        drawn[copies[scaled >> half]] += 1
-                        left -= u64(1)
+                for i in range(np.int64(min(left + u64(1), u64(TILE))) // 2):
+                    bits = _mix(counter + step * u64(i))
+                    tile[2 * i], tile[2 * i + 1] = (bits & low_half) * size, (bits >> half) * size
+                counter += step * u64(TILE)
+                taken = u64(0)
+                for i in range(min(left, u64(TILE))):
+                    if tile[i] & low_half >= uneven:
+                        tile[taken] = copies[tile[i] >> half]
+                        taken += u64(1)
+                for i in range(taken):
+                    drawn[tile[i]] += 1
+                left -= taken

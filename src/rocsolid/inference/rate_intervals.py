@@ -129,10 +129,9 @@ def add_rate_interval(estimate: Estimate, table: Table, metric: Metric) -> None:
         return
     se = table.standard_error(name, setting)
     estimate.se = np.where(np.isfinite(se) & np.isfinite(value), se, np.nan)
-    as_sampled = setting.prevalence is None or name in rates.WITHIN_CLASS
-    if as_sampled and name in PROPORTIONS:
+    if metric.as_sampled and name in PROPORTIONS:
         estimate.set_interval(*table.wilson(name), "wilson")
-    elif as_sampled and name == "f1":  # a rising function of tp / (tp + fp + fn)
+    elif metric.as_sampled and name == "f1":  # a rising function of tp / (tp + fp + fn)
         low, high = table.wilson("jaccard")
         estimate.set_interval(2 * low / (1 + low), 2 * high / (1 + high), "wilson")
     elif name in ("youden", "balanced_accuracy"):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rocsolid.errors import InputError
-from rocsolid.inputs.tensors import TENSOR_LIBRARIES, is_torch, to_numpy, widened
+from rocsolid.inputs.tensors import TENSOR_LIBRARIES, is_tensor, to_numpy, widened
 from rocsolid.ranking.keys import Array
 
 
@@ -32,6 +32,8 @@ class Column:
     shared: bool = True
     locate: Callable[[int], str] = by_position
     repeats: Array | None = None
+    #: Set where the engine will meet every value, and so find any NaN without a pass for it.
+    nan_found_later: bool = False
 
     def rows(self, marked: Array | None = None) -> int:
         """Count the user's rows, or just those marked, for a message."""
@@ -90,8 +92,8 @@ def _from_numpy(data: Any, name: str) -> Column:
         inner = _from_numpy(data.data, name)
         mask = np.ma.getmaskarray(data)
         return replace(inner, missing=mask if inner.missing is None else mask | inner.missing)
-    if isinstance(data, list | tuple) and data and is_torch(data[0]):  # one tensor for each row
-        data = [item.tolist() if is_torch(item) else item for item in data]
+    if isinstance(data, list | tuple) and data and is_tensor(data[0]):  # one for each row
+        data = [item.tolist() if is_tensor(item) else item for item in data]
     try:
         values = widened(_from_python(data) if isinstance(data, list | tuple) else np.asarray(data))
     except (ValueError, TypeError) as error:

@@ -21,14 +21,14 @@ def has_nan(values: Array) -> bool:
     if values.itemsize == 2:  # NumPy compares float16 slowly, and its bits quickly
         signed, unsigned = values.view(np.int16), values.view(np.uint16)
         return bool(signed.max() > 0x7C00 or unsigned.max() > 0xFC00)
-    parts = np.array_split(values, len(shares(values.size // 8, most=len(values))))
+    parts = np.array_split(values, len(shares(values.size, min(len(values), values.nbytes >> 23))))
     return any(parallel_map(lambda part: bool(np.isnan(part.min())), parts))
 
 
 def missing_rows(column: Column, *, omit: bool, fix: str = "") -> Array | None:
     """Return the rows with a missing value, or None if there are none."""
     missing = column.missing
-    if has_nan(column.values):
+    if not column.nan_found_later and has_nan(column.values):
         missing = np.isnan(column.values) if missing is None else missing | np.isnan(column.values)
     if missing is None or not missing.any():
         return None

@@ -33,7 +33,7 @@ def gini(ranking: Ranking) -> Array:
 
 def _share_of_pairs(ranking: Ranking, *, net: bool) -> Array:
     if (pieces := ranking.memo.get("pairs")) is None:
-        pieces = ranking.memo["pairs"] = ranking.gather(_read_pairs, Detail.RUNS)
+        pieces = ranking.memo["pairs"] = _pairs_won_and_lost(ranking)
     won, lost = ranking.per_segment(pieces[:, 0]), ranking.per_segment(pieces[:, 1])
     shares = ratio(won - lost if net else won, won + lost)
     if ranking.whole and (large := np.flatnonzero(won + lost >= _EXACT_PAIRS)).size:
@@ -44,6 +44,13 @@ def _share_of_pairs(ranking: Ranking, *, net: bool) -> Array:
             pairs = int(ranking.totals[NEG, segment]) * int(ranking.totals[POS, segment])
             shares[segment] = (halves - pairs) / pairs if net else halves / (2 * pairs)
     return shares
+
+
+def _pairs_won_and_lost(ranking: Ranking) -> Array:
+    if (in_order := ranking.pairs_in_order) is None:
+        return ranking.gather(_read_pairs, Detail.RUNS)
+    (neg, pos), (fp, tp, _, _) = ranking.piece_totals.T, ranking.frame.T
+    return np.stack([in_order + neg * tp, (neg * pos - in_order) + pos * fp], axis=1)
 
 
 def _unwrap(low_bits: int, won: float) -> int:

@@ -135,7 +135,8 @@ class _Judge:
 
 
 def _best_points(ranking: Ranking, judge: _Judge) -> Array:
-    found = ranking.gather(partial(_read_best, judge=judge), Detail.THRESHOLDS)
+    read = partial(_read_best, judge=judge)
+    found = ranking.gather_near(read, Detail.THRESHOLDS, _promising_pieces(ranking, judge))
     found["segment"] = ranking.segment[found["segment"]]
     nothing = np.zeros(ranking.n_segments, _POINT)
     nothing["segment"] = np.arange(ranking.n_segments)
@@ -149,6 +150,20 @@ def _best_points(ranking: Ranking, judge: _Judge) -> Array:
         # Equal merit under a bound means equal fp, where the last point has the most tp.
         return points[np.diff(points["segment"], append=ranking.n_segments) > 0]
     return _exactly_best(points, ranking, judge) if ranking.whole else points
+
+
+def _promising_pieces(ranking: Ranking, judge: _Judge) -> Array:
+    """Mark the pieces whose best case reaches the merit that some piece's last point has."""
+    (fp, tp, negatives, positives), (neg, pos) = ranking.frame.T, ranking.piece_totals.T
+    with np.errstate(all="ignore"):
+        reached = ranking.highest(judge.merit(tp + pos, fp + neg, positives, negatives))
+        # The best case has all the piece's positives first, or as many as a budget allows.
+        best_case = judge.merit(tp + pos, fp, positives, negatives)
+        if judge.kind in ("alerts", "alert_share"):
+            best_case = judge.merit(tp, fp, positives, negatives) + pos
+    floor = reached[ranking.segment] - 2 * judge.tolerance
+    promising: Array = (best_case >= floor) & (best_case > -np.inf) & (pos > 0)
+    return promising
 
 
 def _near_best(points: Array, merit: Array, n_segments: int, tolerance: float) -> Array:

@@ -13,7 +13,13 @@ from rocsolid.ranking.keys import Array
 
 def ks(ranking: Ranking) -> Array:
     """Return the largest gap between TPR and FPR."""
-    widest = ranking.highest(ranking.gather(_read_widest_gap, Detail.RUNS))
+    (fp, tp, negatives, positives), (neg, pos) = ranking.frame.T, ranking.piece_totals.T
+    lead = tp * negatives - fp * positives
+    best_case = np.maximum(lead + pos * negatives, neg * positives - lead) * (1 + 1e-9)
+    promising = best_case >= ranking.highest(np.abs(lead))[ranking.segment]
+    gaps = ranking.gather_near(_read_widest_gap, Detail.RUNS, promising)
+    widest = np.zeros(ranking.n_segments)
+    np.maximum.at(widest, gaps[:, 0].astype(np.intp), gaps[:, 1])
     return np.where(ranking.defined, ratio(widest, ranking.totals.prod(axis=0)), np.nan)
 
 
@@ -61,7 +67,7 @@ def _summed(ranking: Ranking, per_piece: Array, scale: Array | float) -> Array:
 def _read_widest_gap(stretch: Stretch) -> Array:
     blocks, widest = stretch.blocks, np.empty(len(stretch.frame))
     _widest_gap(blocks.neg, blocks.pos, blocks.edges, stretch.frame, widest)
-    return widest
+    return np.stack([blocks.segment, widest], axis=1)
 
 
 @kernel

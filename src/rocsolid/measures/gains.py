@@ -13,7 +13,12 @@ _CUT = np.dtype([("segment", "i8"), ("bin", "i8"), ("key", "u8"), ("tp", "f8")])
 
 def equal_cuts(ranking: Ranking, bins: int) -> tuple[Array, Array]:
     """Return, with shape (segments, bins), the key at each bin's end and the positives up to it."""
-    cuts = ranking.gather(partial(_read_cuts, bins=bins), Detail.SCORES)
+    frame, total = ranking.frame, ranking.frame[:, 2] + ranking.frame[:, 3]
+    first, last = (
+        _bins_filled(counts.sum(axis=1), total, bins)
+        for counts in (frame[:, :2], frame[:, :2] + ranking.piece_totals)
+    )
+    cuts = ranking.gather_near(partial(_read_cuts, bins=bins), Detail.SCORES, last > first)
     keys, tp = np.zeros((ranking.n_segments, bins), np.uint64), np.zeros((ranking.n_segments, bins))
     keys[cuts["segment"], cuts["bin"]], tp[cuts["segment"], cuts["bin"]] = cuts["key"], cuts["tp"]
     tp[:, -1] = ranking.totals[POS]
@@ -44,18 +49,17 @@ def gains_columns(
     return np.repeat(np.arange(ranking.n_segments), bins), keys.ravel(), flat
 
 
+def _bins_filled(mass: Array, total: Array, bins: int) -> Array:
+    return np.where(mass < total, np.floor(ratio(mass * bins, total)), bins)
+
+
 def _read_cuts(stretch: Stretch, bins: int) -> Array:
     blocks, frame = stretch.blocks, stretch.frame
     tp, fp, positives, negatives = stretch.counts()
     totals = frame[:, 2] + frame[:, 3]
-
-    def bins_filled(mass: Array, total: Array) -> Array:
-        filled: Array = np.where(mass < total, np.floor(mass * bins / total), bins)
-        return filled
-
-    filled = bins_filled(tp + fp, positives + negatives)
+    filled = _bins_filled(tp + fp, positives + negatives, bins)
     before = np.roll(filled, 1)
-    before[blocks.edges[:-1]] = bins_filled(frame[:, 0] + frame[:, 1], totals)
+    before[blocks.edges[:-1]] = _bins_filled(frame[:, 0] + frame[:, 1], totals, bins)
     ending = np.flatnonzero(filled > before)
     repeats = (filled - before)[ending].astype(np.int64)
     at = np.repeat(ending, repeats)

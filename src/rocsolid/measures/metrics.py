@@ -49,6 +49,11 @@ class Metric:
     rule: Rule | None = None
     setting: Setting = Setting()  # noqa: RUF009
 
+    @property
+    def as_sampled(self) -> bool:
+        """Whether a rate is the sample's own, and not moved to a stated prevalence."""
+        return self.setting.prevalence is None or self.rate in (*rates.COUNTS, *rates.WITHIN_CLASS)
+
 
 def _prevalence(ranking: Ranking) -> Array:
     return areas.ratio(ranking.totals[POS], ranking.totals.sum(axis=0))

@@ -106,6 +106,10 @@ class Ranking(ABC):
     `whole` says that all masses are integers.
     """
 
+    #: Where no positive ties with a negative and the sort could count them in passing: the pairs
+    #: within each piece whose positive comes first.
+    pairs_in_order: Array | None = None
+
     def __init__(
         self,
         coding: Coding,
@@ -136,6 +140,10 @@ class Ranking(ABC):
         parts = self.map(read, detail)
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
+    def gather_near(self, read: Callable[[Stretch], Array], detail: Detail, wanted: Array) -> Array:
+        """As `gather`, but free to pass over stretches that hold none of the `wanted` pieces."""
+        return self.gather(read, detail)
+
     def per_segment(self, per_piece: Array) -> Array:
         """Sum one value for each piece into one for each segment."""
         return np.bincount(self.segment, per_piece, self.n_segments).astype(float, copy=False)
@@ -157,6 +165,12 @@ def piece_ranges(segments: Sequence[Array]) -> list[slice]:
     """Number the pieces of consecutive stretches."""
     stops = np.cumsum([0, *(segment.size for segment in segments)]).tolist()
     return [slice(start, stop) for start, stop in pairwise(stops)]
+
+
+def stretches_holding(wanted: Array, pieces: Sequence[slice]) -> list[int]:
+    """Return the stretches that hold a `wanted` piece; or else just the first."""
+    holds = np.logical_or.reduceat(wanted, [own.start for own in pieces]) if wanted.size else wanted
+    return np.flatnonzero(holds).tolist() or [0]
 
 
 def no_blocks() -> Blocks:
@@ -191,14 +205,19 @@ class StoredRanking(Ranking):
             coding, n_segments, np.concatenate(segments), totals, whole=whole, detail=detail
         )
 
-    def _each(self, work: Callable[[int], Result]) -> list[Result]:
-        if len(self.parts) < 4:
-            return [work(i) for i in range(len(self.parts))]
-        return parallel_map(work, range(len(self.parts)))
+    def _each(self, work: Callable[[int], Result], indexes: Sequence[int] = ()) -> list[Result]:
+        indexes = indexes or range(len(self.parts))
+        return [work(i) for i in indexes] if len(indexes) < 4 else parallel_map(work, indexes)
+
+    def _stretch(self, index: int) -> Stretch:
+        return Stretch(self.parts[index], self.frame[self.pieces[index]], self.pieces[index])
 
     def map(self, read: Callable[[Stretch], Result], detail: Detail) -> list[Result]:
-        pieces, frame = self.pieces, self.frame
-        return self._each(lambda i: read(Stretch(self.parts[i], frame[pieces[i]], pieces[i])))
+        return self._each(lambda i: read(self._stretch(i)))
+
+    def gather_near(self, read: Callable[[Stretch], Array], detail: Detail, wanted: Array) -> Array:
+        indexes = stretches_holding(wanted, self.pieces)
+        return np.concatenate(self._each(lambda i: read(self._stretch(i)), indexes))
 
 
 def _copy_blocks(stretch: Stretch) -> Blocks:

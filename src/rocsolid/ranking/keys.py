@@ -12,6 +12,14 @@ from rocsolid.ranking.compiled import inlined, kernel
 
 Array = NDArray[Any]
 
+#: Kernels take rows a tile at a time, in several short loops. Arithmetic is then vectorised, and
+#: no look-up waits on a counter that an earlier row may have changed.
+TILE = 512
+
+
+class NanScoreError(ValueError):
+    """The engine met a NaN, which it notices at no cost while it reads the scores."""
+
 
 @dataclass(frozen=True, slots=True)
 class Coding:
@@ -66,6 +74,11 @@ def to_key(bits: Any, sign: Any, offset: Any, flip: Any) -> Any:
     """Map a score's bits to its key. Negating a float's magnitude makes -0.0 tie with 0.0."""
     value = u64(bits)
     return (sign - (value ^ sign) if value & sign else value ^ offset) ^ flip
+
+
+@inlined
+def is_nan(bits: Any, top: Any, largest: Any) -> Any:
+    return u64(u64(bits) & (top - u64(1)) > largest)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The sort route for plain rows: it keeps one entry a row, and makes blocks as they are read."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,7 +9,15 @@ import numpy as np
 from numpy import uint64 as u64
 
 from rocsolid.ranking import blocks
-from rocsolid.ranking.blocks import Blocks, Detail, Ranking, Result, Stretch, piece_ranges
+from rocsolid.ranking.blocks import (
+    Blocks,
+    Detail,
+    Ranking,
+    Result,
+    Stretch,
+    piece_ranges,
+    stretches_holding,
+)
 from rocsolid.ranking.compiled import inlined, kernel
 from rocsolid.ranking.keys import Array
 from rocsolid.ranking.partition import partition
@@ -41,7 +49,7 @@ class PackedRanking(Ranking):
             edges = runs.edges[batch.start : batch.stop + 1]
             spans = []
             for cut in _cut_between_ties(entries, edges):
-                totals = np.empty((cut.size - 1, 2))
+                totals = np.empty((cut.size - 1, 3))
                 _count_classes(entries, cut, totals)
                 spans.append(_Span(cut, runs.segment[batch], runs.top[batch], totals))
             return spans
@@ -50,9 +58,21 @@ class PackedRanking(Ranking):
         segments = [span.segment for span in self._spans]
         self._pieces = piece_ranges(segments)
         totals = np.concatenate([span.totals for span in self._spans])
-        super().__init__(rows.coding, rows.n_segments, np.concatenate(segments), totals)
+        super().__init__(
+            rows.coding, rows.n_segments, np.concatenate(segments), totals[:, :2].copy()
+        )
+        self.pairs_in_order = None if np.isnan(totals[:, 2]).any() else totals[:, 2]
 
     def map(self, read: Callable[[Stretch], Result], detail: Detail) -> list[Result]:
+        return self._map(read, detail, range(len(self._spans)))
+
+    def gather_near(self, read: Callable[[Stretch], Array], detail: Detail, wanted: Array) -> Array:
+        indexes = stretches_holding(wanted, self._pieces)
+        return np.concatenate(self._map(read, detail, indexes))
+
+    def _map(
+        self, read: Callable[[Stretch], Result], detail: Detail, indexes: Sequence[int]
+    ) -> list[Result]:
         def work(index: int) -> Result:
             span, pieces = self._spans[index], self._pieces[index]
             key, neg, pos = block_buffers()
@@ -63,8 +83,8 @@ class PackedRanking(Ranking):
             return read(Stretch(found, self.frame[pieces], pieces))
 
         if self._entries.size < 2 * blocks.STRETCH:
-            return [work(index) for index in range(len(self._spans))]
-        return parallel_map(work, range(len(self._spans)))
+            return [work(index) for index in indexes]
+        return parallel_map(work, indexes)
 
 
 def block_buffers() -> tuple[Array, Array, Array]:
@@ -88,12 +108,17 @@ def _cut_between_ties(entries: Array, edges: Array) -> list[Array]:
 
 @kernel
 def _count_classes(entries: Array, edges: Array, totals: Array) -> None:
+    """Count each piece's negatives, positives and, unless the classes tie, pairs in order."""
+    one = u64(1)
     for piece in range(edges.size - 1):
-        negatives = u64(0)
-        for i in range(u64(edges[piece]), u64(edges[piece + 1])):
-            negatives += entries[i] & u64(1)
-        totals[piece, 0] = negatives
-        totals[piece, 1] = edges[piece + 1] - edges[piece] - np.int64(negatives)
+        run = entries[edges[piece] : edges[piece + 1]]
+        negatives, places, ties = run[0] & one, u64(0), u64(0)
+        for i in range(one, u64(run.size)):
+            negatives += run[i] & one
+            places += i if run[i] & one else u64(0)
+            ties += u64(run[i] ^ run[i - one] == one)
+        totals[piece, 0], totals[piece, 1] = negatives, u64(run.size) - negatives
+        totals[piece, 2] = np.nan if ties else places - (negatives * (negatives - one) >> one)
 
 
 @inlined

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 from numpy import uint64 as u64
 
-from rocsolid.ranking.compiled import kernel, prefetch
+from rocsolid.ranking.compiled import inlined, kernel, prefetch
 from rocsolid.ranking.grid import cell_of, fill_grid
-from rocsolid.ranking.keys import Array, read_only, to_key
+from rocsolid.ranking.keys import TILE, Array, NanScoreError, is_nan, read_only, to_key
 from rocsolid.ranking.rows import Rows
 from rocsolid.ranking.threads import chunks, parallel_map, shares
 
 ROWS_PER_RUN = 28_000
-_MOST_RANGES = 255  # so that a run's number fits one byte
+_MOST_RANGES = 255  # more streams than this slow the dealing by more than they speed the sort
 _CELLS = 1 << 13
-_TILE = 1024
+_ONE_CURVE = read_only(np.empty(0, np.int32))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,29 +37,35 @@ def partition(rows: Rows, probe: Array, *, keep_rows: bool) -> Runs:
     """Deal `rows` into runs. `probe` is a sorted sample of one curve's keys."""
     n, coding = rows.scores.size, rows.coding
     masks, top_bit = coding.masks, coding.masks[0]
-    if grouped := rows.n_segments > 1:
-        n_runs = 2 * rows.n_segments
-        segment, in_top_half = np.divmod(np.arange(n_runs), 2)
-    else:
-        n_runs = min(n // ROWS_PER_RUN + 1, _MOST_RANGES) + 1
-        ranges = np.empty(_CELLS if n_runs > 2 else 2, np.uint32)
-        grid = np.empty(5, u64)
-        last_low_run = _plan_ranges(probe, n_runs - 1, top_bit, ranges, grid)
-        run_of_half_cell = np.repeat(ranges.astype(np.uint8), 2)
-        run_of_half_cell[1::2] += 1
-        segment, in_top_half = np.zeros(n_runs, np.int64), np.arange(n_runs) > last_low_run
-    run_of_row = np.empty(n, np.uint32 if grouped else np.uint8)
+    grouped = rows.n_segments > 1
+    n_ranges = 1 if grouped else min(n // ROWS_PER_RUN + 1, _MOST_RANGES)
+    grid, ranges = np.empty(5, u64), np.empty(_CELLS if n_ranges > 1 else 2, np.uint32)
+    last_low_run = _plan_ranges(probe, n_ranges, top_bit, ranges, grid)
+    run_of_half_cell = np.repeat(ranges.astype(np.uint8), 2)
+    run_of_half_cell[1::2] += 1
+    n_runs = rows.n_segments * (n_ranges + 1)
     parts = shares(n, most=n // n_runs)
     sizes = np.zeros((len(parts), n_runs + 8), np.int64)  # padded: threads share no cache line
+    in_place = rows.scores.flags.c_contiguous and (rows.segment is not None or not grouped)
+
+    def each_chunk(part: int, work: Any) -> list[Any]:
+        tile = np.empty((2, TILE), u64)
+        return [
+            work(
+                chunk,
+                coding.bits(rows.scores[chunk]),
+                masks,
+                read_only(rows.segment_of(chunk)) if grouped else _ONE_CURVE,
+                grid,
+                run_of_half_cell,
+                tile,
+            )
+            for chunk in chunks(parts[part], 1 << (21 if in_place else 17))
+        ]
 
     def count(part: int) -> None:
-        tile = np.empty(_TILE, np.uint32)
-        for chunk in chunks(parts[part]):
-            bits, runs = coding.bits(rows.scores[chunk]), run_of_row[chunk]
-            if grouped:
-                _count_groups(bits, masks, read_only(rows.segment_of(chunk)), runs, sizes[part])
-            else:
-                _count_ranges(bits, masks, grid, run_of_half_cell, tile, runs, sizes[part])
+        if any(each_chunk(part, lambda _, *source: _count(*source, sizes[part]))):
+            raise NanScoreError
 
     parallel_map(count, range(len(parts)))
     edges = np.zeros(n_runs + 9, np.int64)
@@ -71,15 +77,17 @@ def partition(rows: Rows, probe: Array, *, keep_rows: bool) -> Runs:
     lift = 8 * (entries.itemsize - coding.dtype.itemsize) if keep_rows else 0
 
     def deal(part: int) -> None:
-        for chunk in chunks(parts[part]):
-            bits, positive = coding.bits(rows.scores[chunk]), read_only(rows.positive[chunk])
-            layout = lift, row_bits, chunk.start
-            _deal(bits, masks, positive, run_of_row[chunk], layout, cursors[part], entries)
+        def work(chunk: slice, *source: Any) -> None:
+            layout, positive = (lift, row_bits, chunk.start), read_only(rows.positive[chunk])
+            _deal(*source, positive, layout, cursors[part], entries)  # type: ignore[call-arg]
+
+        each_chunk(part, work)
 
     parallel_map(deal, range(len(parts)))
     filled = np.flatnonzero(edges[1:] > edges[:-1])
-    top = in_top_half[filled].astype(u64) * top_bit
-    return Runs(entries, np.append(edges[filled], n), segment[filled], top, row_bits)
+    segment, run = np.divmod(filled, n_ranges + 1)
+    top = (run > last_low_run).astype(u64) * top_bit
+    return Runs(entries, np.append(edges[filled], n), segment, top, row_bits)
 
 
 @kernel
@@ -94,37 +102,47 @@ def _plan_ranges(probe: Array, n_ranges: int, top: Any, table: Array, stored: Ar
     return table[cell_of(top, grid)]
 
 
-@kernel
-def _count_ranges(
-    bits: Array, masks: Array, stored: Array, table: Array, tile: Array, runs: Array, sizes: Array
+@inlined
+def _find_runs(
+    bits: Array, masks: Array, segment: Array, stored: Array, table: Array, at: Any, runs: Array
 ) -> None:
+    """Fill `runs` with those of the rows from `at` on."""
     top, sign, offset, flip = masks[0], masks[1], masks[2], masks[3]
     grid = stored[0], stored[1], stored[2], stored[3], stored[4]
-    for start in range(0, bits.size, tile.size):
-        at, size = u64(start), u64(min(tile.size, bits.size - start))
-        for i in range(size):  # apart from the counting, so that it is vectorised
-            key = to_key(bits[at + i], sign, offset, flip)
-            tile[i] = cell_of(key, grid) * u64(2) + u64(key >= top)
-        for i in range(size):
-            runs[at + i] = run = table[tile[i]]
-            sizes[run] += 1
+    for i in range(u64(runs.size)):
+        key = to_key(bits[at + i], sign, offset, flip)
+        place = u64(segment[at + i]) if segment.size else cell_of(key, grid)
+        runs[i] = place * u64(2) + u64(key >= top)
+    if segment.size == 0:
+        for i in range(runs.size):
+            runs[i] = table[runs[i]]
 
 
 @kernel
-def _count_groups(bits: Array, masks: Array, segment: Array, runs: Array, sizes: Array) -> None:
-    top, sign, offset, flip = masks[0], masks[1], masks[2], masks[3]
-    for i in range(bits.size):
-        runs[i] = 2 * segment[i] + (to_key(bits[i], sign, offset, flip) >= top)
-    for i in range(bits.size):
-        sizes[runs[i]] += 1
+def _count(
+    bits: Array, masks: Array, segment: Array, grid: Array, table: Array, tile: Array, sizes: Array
+) -> Any:
+    """Count each run's rows, and return how many scores are NaN."""
+    top, largest, nans = masks[0], masks[4], u64(0)
+    for start in range(0, bits.size, TILE):
+        at, runs = u64(start), tile[0, : bits.size - start]
+        _find_runs(bits, masks, segment, grid, table, at, runs)
+        for i in range(u64(runs.size)):
+            nans += is_nan(bits[at + i], top, largest)
+        for i in range(runs.size):
+            sizes[runs[i]] += 1
+    return nans
 
 
 @kernel
 def _deal(
     bits: Array,
     masks: Array,
+    segment: Array,
+    grid: Array,
+    table: Array,
+    tile: Array,
     positive: Array,
-    runs: Array,
     layout: tuple[int, int, int],
     cursors: Array,
     entries: Array,
@@ -132,10 +150,17 @@ def _deal(
     top, sign, offset, flip = masks[0], masks[1], masks[2], masks[3]
     lift, first_row = u64(layout[0]), u64(layout[2])
     row_mask = (u64(1) << u64(layout[1])) - u64(1)
-    for i in range(u64(bits.size)):
-        key = (to_key(bits[i], sign, offset, flip) & ~top) << lift
-        entry = (key & ~row_mask) | ((first_row + i) & row_mask)
-        at = cursors[runs[i]]
-        cursors[runs[i]] = at + u64(1)
-        prefetch(entries, at + u64(16))  # hardware cannot follow this many streams
-        entries[at] = (entry << u64(1)) | u64(not positive[i])
+    for start in range(0, bits.size, TILE):
+        at, runs, packed = u64(start), tile[0, : bits.size - start], tile[1]
+        _find_runs(bits, masks, segment, grid, table, at, runs)
+        for i in range(u64(runs.size)):
+            key = (to_key(bits[at + i], sign, offset, flip) & ~top) << lift
+            entry = (key & ~row_mask) | ((first_row + at + i) & row_mask)
+            packed[i] = (entry << u64(1)) | u64(not positive[at + i])
+        for i in range(u64(runs.size)):
+            place = cursors[runs[i]]
+            cursors[runs[i]] = place + u64(1)
+            # The hardware's own prefetching is lost among this many streams.
+            prefetch(entries, place + u64(16))
+            prefetch(bits, at + i + u64(TILE))
+            entries[place] = packed[i]

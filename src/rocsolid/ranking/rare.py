@@ -6,15 +6,14 @@ import numpy as np
 from numpy import uint64 as u64
 
 from rocsolid.ranking.blocks import Blocks, Detail, StoredRanking, all_blocks
-from rocsolid.ranking.compiled import kernel
+from rocsolid.ranking.compiled import kernel, prefetch
 from rocsolid.ranking.grid import cell_of, fill_grid
-from rocsolid.ranking.keys import Array, to_key
+from rocsolid.ranking.keys import TILE, Array, NanScoreError, is_nan, to_key
 from rocsolid.ranking.packed import PackedRanking
 from rocsolid.ranking.rows import Rows
 from rocsolid.ranking.threads import chunks, parallel_map, shares
 
 _LAST_KEY = np.iinfo(u64).max
-_TILE = 512
 
 
 def rank_rare(rows: Rows, rare_is_positive: bool, *, keep_rows: bool) -> StoredRanking:
@@ -44,12 +43,13 @@ def rank_rare(rows: Rows, rare_is_positive: bool, *, keep_rows: bool) -> StoredR
 
     def count(share: slice) -> Array:
         counts = np.zeros(2 * keys.size, np.int64)
-        table, tile = np.empty(n_cells, np.uint32), np.empty((2, _TILE), u64)
+        table, tile = np.empty(n_cells, np.uint32), np.empty((3, TILE), u64)
         contiguous = rows.scores.flags.c_contiguous
         for chunk in [share] if contiguous else chunks(share, 1 << 19):
             bits, place = coding.bits(rows.scores[chunk]), (chunk.start, length)
             slots = slot_of_row[chunk]
-            _count_slots(bits, coding.masks, place, keys, edges, table, tile, counts, slots)
+            if _count_slots(bits, coding.masks, place, keys, edges, table, tile, counts, slots):
+                raise NanScoreError
         return counts
 
     common = np.sum(parallel_map(count, shares(n)), axis=0, dtype=float)
@@ -78,10 +78,12 @@ def _count_slots(
     tile: Array,
     counts: Array,
     slot_of_row: Array,
-) -> None:
-    sign, offset, flip = masks[1], masks[2], masks[3]
+) -> Any:
+    """Count the rows of each slot, and return how many scores are NaN."""
+    top, sign, offset, flip, largest = masks[0], masks[1], masks[2], masks[3], masks[4]
     first_row, length = place
-    one = u64(1)
+    one, nans = u64(1), u64(0)
+    own, cells, slots = tile[0], tile[1], tile[2]
     start = 0
     while start < bits.size:
         segment = (first_row + start) // length
@@ -89,22 +91,29 @@ def _count_slots(
         base = u64(edges[segment])
         known = keys[edges[segment] : edges[segment + 1]]
         grid = fill_grid(known[: max(1, known.size - 1)], table)
-        for at in range(start, stop, _TILE):
-            size = u64(min(_TILE, stop - at))
-            for i in range(size):  # apart from the counting, so that it is vectorised
-                tile[0, i] = key = to_key(bits[u64(at) + i], sign, offset, flip)
-                tile[1, i] = cell_of(key, grid)
+        for first in range(start, stop, TILE):
+            at, size = u64(first), u64(min(TILE, stop - first))
             for i in range(size):
-                key = tile[0, i]
-                j: Any = u64(table[tile[1, i]])
+                own[i] = key = to_key(bits[at + i], sign, offset, flip)
+                cells[i] = cell_of(key, grid)
+                nans += is_nan(bits[at + i], top, largest)
+            for i in range(size):
+                slots[i] = table[cells[i]]
+            for i in range(size):
+                key, j = own[i], slots[i]
                 j += u64(known[j] < key)
-                if known[j] < key:
-                    beyond = u64(table[tile[1, i] + one])
+                slots[i] = (base + j) * u64(2)
+                if known[j] <= key:
+                    beyond = u64(table[cells[i] + one])
                     while j < beyond:
                         middle = (j + beyond) >> one
                         j, beyond = (middle + one, beyond) if known[middle] < key else (j, middle)
-                slot = (base + j) * u64(2) + u64(known[j] == key)
-                counts[slot] += 1
-                if slot_of_row.size:
-                    slot_of_row[u64(at) + i] = slot
+                    slots[i] = (base + j) * u64(2) + u64(known[j] == key)
+            for i in range(size):
+                prefetch(bits, at + i + u64(TILE))
+                counts[slots[i]] += 1
+            if slot_of_row.size:
+                for i in range(size):
+                    slot_of_row[at + i] = slots[i]
         start = stop
+    return nans

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint64 as u64
 
 from rocsolid.ranking.compiled import inlined, kernel
-from rocsolid.ranking.keys import Array, coding_of, to_key
+from rocsolid.ranking.keys import Array, coding_of, is_nan, to_key
 from rocsolid.ranking.packed import scan_piece
 
 MOST_ROWS = 100_000
@@ -74,7 +74,7 @@ def _pack(labels: Array, bits: Array, masks: Array, entries: Array) -> int:
         positives += u64(labels[i] == 1)
         negatives += u64(labels[i] == 0)
         in_top_half += u64(key >= top)
-        unranked += u64(bits[i] & (top - one) > largest)
+        unranked += is_nan(bits[i], top, largest)
         entries[i] = (key << one) | u64(labels[i] == 0)
     if unranked or positives == 0 or negatives == 0 or positives + negatives != size:
         return -1

@@ -14,12 +14,12 @@ _GOLDEN = u64(0x9E3779B97F4A7C15)
 def tally(rows: Rows, expected: int) -> Rows | None:
     """Fold one curve's plain rows into counted ones, or return None if too many are distinct."""
     coding = rows.coding
-    slot_bits = min(max((8 * expected).bit_length(), 12), 18)
+    slot_bits = min(max((8 * expected).bit_length(), 14), 18)
 
     def count(share: slice) -> tuple[Array, Array, Array] | None:
         table, counts = np.zeros(1 << slot_bits, u64), np.zeros((1 << slot_bits, 2), np.int64)
         room = table.size // 2
-        for chunk in chunks(share):
+        for chunk in chunks(share, 1 << (21 if rows.scores.flags.c_contiguous else 17)):
             bits, positive = coding.bits(rows.scores[chunk]), read_only(rows.positive[chunk])
             if (room := _count(bits, positive, 64 - slot_bits, room, table, counts)) < 0:
                 return None
@@ -41,7 +41,7 @@ def _count(bits: Array, positive: Array, shift: int, room: int, table: Array, co
     last = u64(table.size - 1)
     for i in range(bits.size):
         value = u64(bits[i])
-        slot = ((value ^ (value >> u64(32))) * _GOLDEN) >> u64(shift)
+        slot = (value * _GOLDEN) >> u64(shift)
         while table[slot] != value:
             if table[slot] == 0 and slot != 0:
                 table[slot] = value
