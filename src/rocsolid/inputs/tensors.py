@@ -17,6 +17,10 @@ def is_torch(data: object) -> bool:
     return torch is not None and isinstance(data, torch.Tensor)
 
 
+def is_tensor(data: object) -> bool:
+    return hasattr(data, "__dlpack__") and not isinstance(data, np.ndarray)
+
+
 def on_device(data: Any) -> bool:
     """Return whether an array is on an accelerator that can rank it."""
     if is_torch(data):  # Apple's GPUs lack float64, so their tensors are copied like the CPU's

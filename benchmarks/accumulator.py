@@ -1,0 +1,57 @@
+"""The accumulator beside one call on all the rows, and the memory that it holds."""
+
+import time
+import tracemalloc
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from harness import heading, limit, race, scores, wanted
+
+import rocsolid as rs
+
+ROWS, BATCH = 10_000_000, 1024
+
+
+def fed(batches: Sequence[tuple[Any, Any]]) -> rs.Accumulator:
+    accumulator = rs.Accumulator()
+    for labels, batch in batches:
+        accumulator.update(labels, batch)
+    return accumulator
+
+
+def split(y: Any, s: Any) -> list[tuple[Any, Any]]:
+    return [(y[at : at + BATCH], s[at : at + BATCH]) for at in range(0, len(y), BATCH)]
+
+
+def held_bytes(batches: Sequence[tuple[Any, Any]]) -> int:
+    """Return the most memory in use while feeding these batches."""
+    tracemalloc.start()
+    fed(batches)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def main() -> None:
+    heading("The accumulator")
+    y, s = scores(ROWS)
+    for dtype in ("float64", "float32"):
+        if wanted(name := f"accumulator, 10M by 1,024, {dtype}"):
+            arrays = y.astype(np.int64), s.astype(dtype)
+            batches = split(*arrays)
+            whole = {"one rs.auc": lambda arrays=arrays: rs.auc(*arrays)}
+            race(name, lambda b=batches: fed(b).roc().auc, whole, 3, at_most=True, tolerance=0)
+    if wanted(name := "accumulator memory, float64"):
+        # A score and a label for each row, and up to an eighth of spare room.
+        limit(name, held_bytes(split(y, s)) / ROWS, 10.2, "B/row")
+    if wanted(name := "accumulator memory, 1B float16 scores"):
+        pixels = [(y[:1_000_000], s[:1_000_000].astype(np.float16))]
+        fed(pixels * 4)  # compile
+        start = time.perf_counter()
+        limit(name, held_bytes(pixels * 1000) / 1e6, 32, "MB")
+        print(f"  fed in {time.perf_counter() - start:.1f} s")
+
+
+if __name__ == "__main__":
+    main()
