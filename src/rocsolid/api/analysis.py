@@ -332,6 +332,8 @@ class Analysis:
             The operating point to mark.
         bins : int
             For "calibration".
+        label : str, optional
+            A name for the legend, for when several analyses share one `ax`.
         method, confidence_level, n_resamples, rng
             As in `summary`.
         """

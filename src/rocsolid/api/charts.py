@@ -39,6 +39,7 @@ MOST_LINES = 1000
 THINNED_KINDS = "roc", "pr", "det", "threshold", "gains"
 _FPR, _TPR = "False positive rate (1 \u2212 specificity)", "True positive rate (sensitivity)"
 _BAND_POINTS = 200
+_FEWEST_JOINED = 50
 _ENDS = np.array([0.0, 1.0])
 
 
@@ -52,6 +53,7 @@ def chart_of(
     mean: bool = False,
     at: Any = None,
     bins: int = 10,
+    label: str | None = None,
     **inference: Any,
 ) -> Chart:
     """Return one chart of every curve, as `Analysis.plot` describes it."""
@@ -70,7 +72,10 @@ def chart_of(
         raise InputError(
             f"{option('mean')} averages several curves. Give the folds with {option('by')}."
         )
-    charts = Charts(analysis, [line_at(analysis, i) for i in range(n_lines)], options, pixels)
+    lines = [line_at(analysis, i) for i in range(n_lines)]
+    if label is not None:
+        lines = [replace(li, name=f"{label}, {li.name}" if n_lines > 1 else label) for li in lines]
+    charts = Charts(analysis, lines, options, pixels, named=label is not None)
     if not charts.lines:
         raise InputError("No curve has both positive and negative rows, so there is none to draw.")
     builders = {
@@ -105,10 +110,11 @@ class Charts:
     options: Options
     pixels: int
     summary: pl.DataFrame | None = None
+    named: bool = False
 
     def __post_init__(self) -> None:
         self._styles = {line.index: style for style, line in enumerate(self.lines)}
-        self._named = count_lines(self.analysis) > 1
+        self.named |= count_lines(self.analysis) > 1
         self.lines = [line for line in self.lines if line.defined]
         #: Too many curves to tell apart are drawn faintly, in one colour for each score.
         self._bundled = len(self.lines) > len(COLOURS) and self.lines[0].curves.n_segments > 1
@@ -151,10 +157,10 @@ class Charts:
 
     def _label(self, name: str, metric: str, row: dict[str, Any]) -> str:
         text = f"{metric.upper()} {estimate_text(row, 3, self.options.confidence_level)}"
-        return f"{name}: {text}" if self._named else text
+        return f"{name}: {text}" if self.named else text
 
     def _series(self, line: Line, x: Array, y: Array, **look: Any) -> Series:
-        look.setdefault("label", line.name if self._named else "")
+        look.setdefault("label", line.name if self.named else "")
         return Series(x, y, style=self._styles[line.index], curve=line.index, **look)
 
     def _bundles(self, series: Sequence[Series], always: bool = False) -> list[Series]:
@@ -199,7 +205,7 @@ class Charts:
         study, series = self.analysis._study, []
         if study.classes is not None and study.groups:
             raise InputError(
-                f"{option('mean')} is over classes or groups, not both. Leave out {option('by')}."
+                f"{option('mean')} is over classes or groups. Leave out {option('by')}."
             )
         averages = self.analysis.average("auc", **asdict(self.options))
         for style, own in enumerate(by_score(self.lines)):
@@ -244,7 +250,7 @@ class Charts:
         for line, points in self._points(self.columns("pr")):
             precision = points["precision"]
             precision[0] = precision[1]
-            shares.add(float(precision[-1]))
+            shares.add(round(float(precision[-1]), 12))
             label = self._label(line.name, "ap", aps.row(line.index, named=True))
             look = {"label": label, "shape": "steps", "rows": points["row"]}
             series.append(self._series(line, points["tpr"], precision, **look))
@@ -274,7 +280,7 @@ class Charts:
         found = self._points(self.columns("gains"))
         series = [self._series(line, p["depth"], p["tpr"], rows=p["row"]) for line, p in found]
         series = self._bundles(series)
-        if len(shares := {float(points["precision"][-1]) for _, points in found}) == 1:
+        if len(shares := {round(float(points["precision"][-1]), 12) for _, points in found}) == 1:
             series.append(
                 Series(np.array([0, *shares, 1]), np.array([0.0, 1, 1]), "Perfect", dash=2)
             )
@@ -284,7 +290,7 @@ class Charts:
     def threshold(self) -> Chart:
         columns, series = self.columns("threshold"), []
         rates = {"tpr": "Sensitivity", "specificity": "Specificity"}
-        rates |= {} if self._named else {"precision": "Precision", "f1": "F1"}
+        rates |= {} if self.named else {"precision": "Precision", "f1": "F1"}
         reach = columns.high - columns.low
         for line, points in self._points(columns):
             x = (
@@ -294,9 +300,9 @@ class Charts:
             )
             cells = Confusion(*(points[name][1:].astype(float) for name in Confusion._fields))
             for i, (name, title) in enumerate(rates.items()):
-                label = f"{line.name}: {title.lower()}" if self._named else title
+                label = f"{line.name}: {title.lower()}" if self.named else title
                 one = self._series(line, x, rate(name, cells), label=label, shape="steps")
-                series.append(_paired(one, i) if self._named else replace(one, style=i))
+                series.append(_paired(one, i) if self.named else replace(one, style=i))
         return Chart(Axis("Threshold", columns.low, columns.high), Axis("Rate"), series, False)
 
     def distribution(self) -> Chart:
@@ -330,12 +336,13 @@ class Charts:
             x, y, low, high = (
                 binned[c].to_numpy() for c in ("predicted", "observed", "low", "high")
             )
-            label = (
-                f"{line.name if self._named else 'Binned'}: Brier {number(table['brier'][0], 3)}"
-            )
-            bars = {} if self._bundled else {"shape": "points", "low": low, "high": high}
+            label = f"{line.name if self.named else 'Binned'}: Brier {number(table['brier'][0], 3)}"
+            # Joining bins of a row or two would draw a zigzag that means nothing.
+            sparse = line.curves.counts()[:, line.segment].sum() < _FEWEST_JOINED
+            bars = {"shape": "dots" if sparse else "points", "low": low, "high": high}
+            bars = {} if self._bundled else bars
             series.append(self._series(line, x, y, label=label, **bars))
-            if not self._named:
+            if not self.named:
                 x = fitted.select("score_low", "score_high").to_numpy().ravel()
                 y = fitted["observed"].to_numpy().repeat(2)
                 series.append(Series(x, y, "Isotonic fit", 1, faint=True, dash=0))
@@ -365,7 +372,7 @@ class Charts:
         for line in self.lines:
             threshold, *counts = found[:, line.index, None]
             cells, label = Confusion(*counts), short_name(f"At {getattr(at, 'rule', at)}")
-            if not self._named:
+            if not self.named:
                 label = f"Threshold {'none' if np.isnan(threshold[0]) else f'{threshold[0]:.4g}'}"
             place = {"roc": ("fpr", "tpr"), "pr": ("tpr", "precision"), "det": ("fpr", "fnr")}
             if kind == "gains":
@@ -387,7 +394,7 @@ def _paired(series: Series, side: int) -> Series:
 
 def _bent(x: Array, y: Array, rows: Array, *grids: Array) -> tuple[Array, Array, Array]:
     """Add points on the straight lines between thresholds, which bend on a non-linear axis."""
-    steps = np.arange(x.size)
+    steps = np.arange(x.size, dtype=float)
     added = [np.interp(grid, values, steps) for grid, values in zip(grids, (x, y), strict=False)]
     at = np.unique(np.concatenate([steps, *added]))
     return np.interp(at, steps, x), np.interp(at, steps, y), rows[np.rint(at).astype(int)]

@@ -10,7 +10,7 @@ import polars as pl
 
 from rocsolid.api.tables import thresholds_of
 from rocsolid.inference.curves import Curves
-from rocsolid.measures import thinning
+from rocsolid.measures import paging, thinning
 from rocsolid.measures.curve import point_columns
 from rocsolid.present.text import printable
 from rocsolid.ranking.blocks import Detail, Ranking
@@ -38,6 +38,14 @@ class Line:
     @property
     def defined(self) -> bool:
         return bool(self.ranking.defined[self.segment])
+
+    @property
+    def n_points(self) -> int:
+        return paging.count_rows(self.ranking, self.segment)
+
+    def points(self, start: int, stop: int) -> Array:
+        """Return these rows of the full curve."""
+        return paging.rows_between(self.ranking, self.segment, start, stop)
 
     def columns(self, points: Array) -> dict[str, Array]:
         """Return the row, threshold, counts, rates and depth of some of its points."""
@@ -71,7 +79,7 @@ def by_score(lines: Sequence[Line]) -> list[list[Line]]:
     return [list(own) for _, own in groupby(lines, lambda line: id(line.curves))]
 
 
-def thinned_lines(lines: Sequence[Line], columns: thinning.Columns | None) -> list[Array]:
+def thinned_lines(lines: Sequence[Line], columns: thinning.Columns) -> list[Array]:
     """Return each line's points, reading each score's ranking once."""
     found = []
     for own in by_score(lines):

@@ -56,7 +56,7 @@ def report_of(view: View, at: Any, setting: Setting, title: str | None = None) -
     drawing = view.drawing(overview["first"])
     for own in drawing["curves"]:
         room = MOST_THRESHOLDS // len(drawing["curves"])
-        own |= _slider(view, view.line(own["index"]), own["n_points"], at, setting, room)
+        own |= _slider(view, view.line(own["index"]), at, setting, room)
     names = [curve["name"] for curve in overview["curves"]]
     rule = at.rule if isinstance(at, Threshold) else str(at)
     if view.n_lines > 1:
@@ -88,20 +88,22 @@ def report_of(view: View, at: Any, setting: Setting, title: str | None = None) -
     return report_html(title or "ROC analysis", _about(view), _record(view), methods, plain, data)
 
 
-def _slider(view: View, line: Line, n_points: int, at: Any, setting: Setting, room: int) -> Json:
+def _slider(view: View, line: Line, at: Any, setting: Setting, room: int) -> Json:
     """Return at most `room` real thresholds, evenly along the curve, with those of some rules."""
-    picked, choices = [], {}
+    choices: dict[str, Json] = {}
     quick = Options(confidence_level=view.options.confidence_level)
     for rule, options in ((at, view.options), *((rule, quick) for rule in _OTHER_RULES)):
         with suppress(InputError):  # one of several curves may not meet the rule
-            point, choice = view.choice(line, rule, setting, options)
-            picked.append(point)
+            choice = view.choice(line, rule, setting, options)
             choices.setdefault(choice["rule"], choice)
-    (points,) = thinned_lines([line], None if n_points <= room else Columns("length", room))
-    if n_points > room:
-        points = points[np.linspace(0, points.size - 1, room - len(picked)).round().astype(int)]
-    points = np.concatenate([points, *picked])
-    points = points[np.unique(points["row"], return_index=True)[1]]
+    if line.n_points <= room:
+        points = line.points(0, room)
+    else:
+        (spread,) = thinned_lines([line], Columns("length", room))
+        even = np.linspace(0, spread.size - 1, room - len(choices)).round().astype(int)
+        picked = (line.points(choice["row"], choice["row"] + 1) for choice in choices.values())
+        points = np.concatenate([spread[even], *picked])
+        points = points[np.unique(points["row"], return_index=True)[1]]
     rows = point_rows(line, points, setting, values=False)
     return {"points": rows, "choices": list(choices.values())}
 
@@ -149,7 +151,8 @@ def _digest(analysis: "Analysis") -> tuple[str, str]:
     if (sample := analysis._study.sample) is None:
         return "SHA-256", "None: the rows were not read on this machine, or their file has changed."
     arrays: list[Array | None] = [sample.positive, *(score.values for score in sample.scores)]
-    arrays += [sample.weight, sample.count, sample.cluster, sample.groups and sample.groups.of_row]
+    arrays += [sample.weight, sample.count, sample.cluster]
+    arrays += [sample.groups.of_row] if sample.groups else []
     digest = hashlib.sha256()
     for array in arrays:
         if array is not None:

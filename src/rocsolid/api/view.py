@@ -1,7 +1,7 @@
 """An analysis as the page and the report show it: plain data, ready to become JSON."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from rocsolid.api.tables import thresholds_of
 from rocsolid.api.threshold import Threshold
 from rocsolid.errors import InputError
 from rocsolid.inference.results import Options
-from rocsolid.measures import rates, thinning
+from rocsolid.measures import paging, rates
 from rocsolid.measures.choice import choose
 from rocsolid.measures.metrics import DEFAULT_METRICS
 from rocsolid.measures.rates import Confusion, Setting
@@ -88,7 +88,7 @@ class View:
                 "title": display.TITLES.get(row["metric"], row["metric"]),
                 "text": number(row["value"]),
                 "interval": display.interval_text(row),
-                "method": row["method"],
+                "method": display.method_text(row),
                 "note": row["note"],
             }
             for row in rows
@@ -111,8 +111,8 @@ class View:
     def comparison(self) -> pl.DataFrame:
         scores = self.analysis._study.curves
         baseline = scores[0].name if len(scores) > _MOST_COMPARED_IN_PAIRS else None
-        method = "bootstrap" if self.options.resamples else None
-        return self.analysis.compare(baseline, **asdict(self.options) | {"method": method})
+        options = replace(self.options, method="bootstrap" if self.options.resamples else None)
+        return self.analysis.compare(baseline, **asdict(options))
 
     def _tables(self) -> list[display.Table]:
         study, level, tables = self.analysis._study, self.options.confidence_level, []
@@ -169,23 +169,20 @@ class View:
         for line, deciles in zip(charts.lines, gains, strict=True):
             alone = Charts(self.analysis, [line], self.options, PIXELS)
             look = Series(np.empty(0), np.empty(0), style=line.index % OVERLAID)
-            loosest = thinning.last_called(line.ranking, line.segment, np.uint64(2**64 - 1))
             own.append(
                 {
                     "index": line.index,
                     "colour": look.colour,
                     "dashes": look.dashes,
-                    "n_points": int(loosest["row"][0]) + 1,
+                    "n_points": line.n_points,
                     "distribution": alone.distribution().as_json(),
                     "gains": display.gains_table(deciles),
                 }
             )
         return {"charts": drawn, "curves": own}
 
-    def choice(
-        self, line: Line, at: Any, setting: Setting, options: Options | None = None
-    ) -> tuple[Array, Json]:
-        """Return the point that a rule or threshold picks, and the intervals of the rates there."""
+    def choice(self, line: Line, at: Any, setting: Setting, options: Options | None = None) -> Json:
+        """Return the row that a rule or threshold picks, and the intervals of the rates there."""
         ranking, rule = line.ranking, operating.rule_of(self.analysis._study, at)
         (table,) = tables_of(
             [line],
@@ -200,12 +197,10 @@ class View:
         if rows["tp"]["value"] is None:
             raise InputError(rows["threshold"]["note"])
         found = choose(ranking, rule, setting, line.curves.unit)
-        point = np.array([(line.segment, 0, 0, 0, 0)], thinning.POINT)
-        if found.calls[line.segment]:
-            point = thinning.last_called(ranking, line.segment, found.key[line.segment])
-        return point, {
+        calls, key = found.calls[line.segment], found.key[line.segment]
+        return {
             "rule": rule.text,
-            "row": int(point["row"][0]),
+            "row": paging.row_of(ranking, line.segment, key) if calls else 0,
             "intervals": {name: display.interval_text(row) for name, row in rows.items()},
             "note": rows["threshold"]["note"],
         }
@@ -229,6 +224,8 @@ def point_rows(line: Line, points: Array, setting: Setting, *, values: bool = Tr
         marks["threshold"] = marks["threshold"] if row else None
         own = {name: column[i] for name, column in exact.items()}
         text = {name: number(value) for name, value in own.items()}
+        if own["cost"] in (0, 1):
+            text["cost"] = str(int(own["cost"]))
         text["threshold"] = display.threshold_text(marks["threshold"])
         found = {"row": row, "text": text, "marks": marks}
         rows.append(

@@ -1,4 +1,4 @@
-"""Curves read off at fixed places: TPR at given FPRs, and each class's mass between given scores."""
+"""Curves read off at fixed places: TPR at given FPRs, and class totals between given scores."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from rocsolid.ranking.keys import Array, Coding
 
 
 def tpr_profile(ranking: Ranking, fprs: Array) -> Array:
-    """Return each curve's height, with shape (segments, fprs). A vertical step counts at its top."""
+    """Return each curve's height, with shape (segments, fprs). A step counts at its top."""
     heights = np.ones((ranking.n_segments, fprs.size))
     for segment, at, height in ranking.map(partial(_read_heights, fprs=fprs), Detail.RUNS):
         heights[segment, at] = height

@@ -12,12 +12,10 @@ from typing import Literal
 
 import numpy as np
 
+from rocsolid.measures.paging import POINT
 from rocsolid.measures.rates import Confusion, rate
 from rocsolid.ranking.blocks import Detail, Ranking, Stretch
 from rocsolid.ranking.keys import Array, Coding
-
-#: `row` is the point's place on its full curve, where row 0 calls nothing.
-POINT = np.dtype([("segment", "i8"), ("row", "i8"), ("key", "u8"), ("tp", "f8"), ("fp", "f8")])
 
 Along = Literal["fpr", "log_fpr", "probit_fpr", "tpr", "depth", "length", "threshold"]
 
@@ -67,8 +65,8 @@ class Columns:
         return np.flatnonzero(keep)
 
 
-def thinned(ranking: Ranking, columns: Columns | None, segments: Array | None = None) -> Array:
-    """Return the points that `columns` keeps, or all, of these segments or of all.
+def thinned(ranking: Ranking, columns: Columns, segments: Array | None = None) -> Array:
+    """Return the points that `columns` keeps, of these segments or of all.
 
     Each segment starts with the point that calls nothing. However the ranking is cut into
     stretches, the result is the same.
@@ -79,51 +77,34 @@ def thinned(ranking: Ranking, columns: Columns | None, segments: Array | None = 
     starts = np.searchsorted(points["segment"], wanted)
     passed = np.concatenate([[0], np.cumsum(points["row"])])
     points["row"] = passed[1:] - np.repeat(passed[starts], np.diff(starts, append=points.size))
-    if columns is not None:  # columns that span stretches were kept in parts
-        negatives, positives = ranking.totals[:, points["segment"]]
-        counts = points["tp"], points["fp"], positives, negatives
-        firsts = starts[starts < points.size]
-        points = points[columns.kept(ranking.coding, points["key"].copy(), counts, firsts)]
+    # A column that spans stretches was kept in parts.
+    negatives, positives = ranking.totals[:, points["segment"]]
+    counts, firsts = (
+        (points["tp"], points["fp"], positives, negatives),
+        starts[starts < points.size],
+    )
+    points = points[columns.kept(ranking.coding, points["key"].copy(), counts, firsts)]
     origins = np.zeros(wanted.size, POINT)
     origins["segment"] = wanted
     return np.insert(points, np.searchsorted(points["segment"], wanted), origins)
 
 
 def _read_points(
-    stretch: Stretch, coding: Coding, columns: Columns | None, segments: Array | None
+    stretch: Stretch, coding: Coding, columns: Columns, segments: Array | None
 ) -> Array:
     """Return the points kept, with `row` counting the blocks since the last one."""
     blocks = stretch.blocks
-    wanted = np.isin(blocks.segment, blocks.segment if segments is None else segments)
+    wanted = (
+        np.ones(blocks.segment.size, bool)
+        if segments is None
+        else np.isin(blocks.segment, segments)
+    )
     if not wanted.any():
         return np.empty(0, POINT)
     counts = stretch.counts()
-    at = (
-        np.arange(blocks.key.size)
-        if columns is None
-        else columns.kept(coding, blocks.key, counts, blocks.edges[:-1])
-    )
+    at = columns.kept(coding, blocks.key, counts, blocks.edges[:-1])
     piece = np.searchsorted(blocks.edges, at, "right") - 1
     points = np.empty(at.size, POINT)
     points["segment"], points["row"] = blocks.segment[piece], np.diff(at, prepend=-1)
     points["key"], points["tp"], points["fp"] = blocks.key[at], counts[0][at], counts[1][at]
     return points if wanted.all() else points[wanted[piece]]
-
-
-def last_called(ranking: Ranking, segment: int, key: np.uint64) -> Array:
-    """Return, as an array of one, a segment's last point whose key is at most `key`."""
-    parts = ranking.gather(partial(_read_called, segment=segment, key=key), Detail.SCORES)
-    point = parts[-1:].copy() if parts.size else np.zeros(1, POINT)
-    point["segment"], point["row"] = segment, parts["row"].sum()
-    return point
-
-
-def _read_called(stretch: Stretch, segment: int, key: np.uint64) -> Array:
-    blocks = stretch.blocks
-    found = []
-    for piece in np.flatnonzero(blocks.segment == segment):
-        start, stop = blocks.edges[piece : piece + 2]
-        if called := int(np.searchsorted(blocks.key[start:stop], key, "right")):
-            last, (tp, fp, _, _) = start + called - 1, stretch.counts()
-            found.append((segment, called, blocks.key[last], tp[last], fp[last]))
-    return np.array(found, POINT)

@@ -49,14 +49,15 @@ class Series:
     """One thing drawn. `style` numbers a colour and its dashes; None is a grey reference line.
 
     "steps" hold each y over the stretch of x before it, and "area" fills under such steps. A "band"
-    and the bars of "points" run from `low` to `high`. `rows` are the points' rows on `curve`.
+    and the bars of joined "points" or lone "dots" run from `low` to `high`. `rows` are the points'
+    rows on `curve`.
     """
 
     x: Array
     y: Array
     label: str = ""
     style: int | None = None
-    shape: Literal["line", "steps", "area", "points", "band", "mark"] = "line"
+    shape: Literal["line", "steps", "area", "points", "dots", "band", "mark"] = "line"
     faint: bool = False
     dash: int | None = None
     low: Array | None = None

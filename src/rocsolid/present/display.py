@@ -7,7 +7,7 @@ import polars as pl
 
 from rocsolid.present.text import aligned, number, printable
 
-MOST_ROWS = 500
+MOST_ROWS = 400
 TITLES = {
     "auc": "AUC",
     "gini": "Gini",
@@ -18,6 +18,7 @@ TITLES = {
     "brier": "Brier score",
     "log_loss": "Log loss",
 }
+_METHODS = {"delong": "DeLong", "hanley-mcneil": "Hanley\u2013McNeil", "bca": "BCa", "none": ""}
 Row = Mapping[str, Any]
 Table = dict[str, Any]
 
@@ -38,6 +39,10 @@ def estimate_text(row: Row, digits: int = 4, level: float | None = None) -> str:
     name = "" if level is None else f"{percent(level)} CI "
     interval = interval_text(row, digits)
     return number(row["value"], digits) + (f" ({name}{interval})" if interval else "")
+
+
+def method_text(row: Row) -> str:
+    return " + ".join(_METHODS.get(name, name.capitalize()) for name in row["method"].split("+"))
 
 
 def threshold_text(value: float | None) -> str:
@@ -75,7 +80,7 @@ def comparison_table(frame: pl.DataFrame, level: float) -> Table:
             number(row["difference"]),
             interval_text(row),
             *("< 1e-300" if row[test] == 0 else number(row[test]) for test in tests),
-            row["method"],
+            method_text(row),
         ]
         for row in rows
     ]
@@ -103,7 +108,7 @@ def average_table(title: str, frame: pl.DataFrame, level: float) -> Table:
             *(printable(row[k]) for k in keys),
             number(row["value"]),
             interval_text(row),
-            row["method"],
+            method_text(row),
         ]
         for row in rows
     ]

@@ -96,7 +96,9 @@ def _draw_series(ax: Axes, series: Series) -> Any:
     if series.shape == "band":
         assert series.low is not None
         assert series.high is not None
-        return ax.fill_between(x, series.low, series.high, color=colour, alpha=0.17, linewidth=0)
+        return ax.fill_between(
+            x, series.low, series.high, color=colour, alpha=0.17, linewidth=0, label=series.label
+        )
     look: dict[str, Any] = {
         "color": colour,
         "label": series.label,
@@ -111,9 +113,9 @@ def _draw_series(ax: Axes, series: Series) -> Any:
     elif series.shape == "mark":
         look |= {"marker": "o", "linestyle": "", "markerfacecolor": "white", "zorder": 4}
         look |= {"markersize": 5.5, "markeredgewidth": 1.4}
-    elif series.shape == "points":
+    elif series.shape in ("points", "dots"):
         look |= {"marker": _MARKERS[(series.style or 0) % len(_MARKERS)], "markersize": 3.5}
-        look["linewidth"] = 1
+        look["linewidth"] = 1 if series.shape == "points" else 0
         if series.low is not None and series.high is not None:
             ax.vlines(x, series.low, series.high, color=colour, linewidth=0.7, alpha=0.6)
     (line,) = ax.plot(x, y, **look)

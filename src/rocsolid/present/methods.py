@@ -75,7 +75,10 @@ def methods_paragraph(
     if design["comparison"]:
         test = "the paired bootstrap" if "bootstrap" in used["AUC"] else "DeLong's paired test"
         sentences.append(f"AUCs were compared by {test}, two-sided, with Holm's adjustment.")
-    return " ".join([*sentences, *_threshold_sentences(rule, locked, setting)])
+    sentences.append(_threshold_sentence(rule, locked))
+    if rates["note"].str.contains("optimistic").any():
+        sentences.append("It was chosen on these same rows, so the rates at it are optimistic.")
+    return " ".join([*sentences, *_setting_sentences(setting)])
 
 
 def _methods(rows: pl.DataFrame) -> str:
@@ -87,17 +90,17 @@ def _methods(rows: pl.DataFrame) -> str:
     return text + f", widened to include {added} where errors are few" * bool(wider)
 
 
-def _threshold_sentences(rule: str, locked: bool, setting: Setting) -> list[str]:
+def _threshold_sentence(rule: str, locked: bool) -> str:
     if locked:
-        sentences = [f"The threshold was fixed beforehand, by the rule {rule}."]
-    elif (parsed := parse_rule(rule)).kind == "fixed":
-        sentences = [f"The threshold was set at {parsed.text}."]
-    else:
-        merit = _OPTIMA.get(parsed.kind, f"is best under the constraint {parsed.text}")
-        sentences = [
-            f"The threshold is the observed score that {merit}. It was chosen on these same rows, "
-            "so the rates at it are optimistic."
-        ]
+        return f"The threshold was fixed beforehand, by the rule {rule}."
+    if (parsed := parse_rule(rule)).kind == "fixed":
+        return f"The threshold was set at {parsed.text}."
+    merit = _OPTIMA.get(parsed.kind, f"is best under the constraint {parsed.text}")
+    return f"The threshold is the observed score that {merit}."
+
+
+def _setting_sentences(setting: Setting) -> list[str]:
+    sentences = []
     if (setting.cost_fp, setting.cost_fn) != (1, 1):
         sentences.append(
             f"A false positive costs {setting.cost_fp:g}, and a false negative {setting.cost_fn:g}."

@@ -21,7 +21,7 @@ from rocsolid.measures.rates import Setting
 from rocsolid.present.export import json_chunks
 from rocsolid.present.pages import ASSETS, plotly_script, templates
 from rocsolid.web import lists
-from rocsolid.web.datasets import Dataset
+from rocsolid.web.datasets import Dataset, GivenFile
 from rocsolid.web.guard import Guard
 from rocsolid.web.sessions import Session, arguments_of, checked_request, size_of
 from rocsolid.web.store import GoneError, Store
@@ -36,7 +36,7 @@ _CONTROLS = {
     "y_true": "\u201cLabel\u201d",
     "y_score": "\u201cScores\u201d",
     "pos_label": "\u201cPositive class\u201d",
-    "lower=True": "\u201cLower means positive\u201d",
+    "lower=True": "\u201cLower is positive\u201d",
     "by": "\u201cGroup\u201d",
     "sample_weight": "\u201cWeight\u201d",
     "count": "\u201cCount\u201d",
@@ -122,8 +122,8 @@ class _Api:
     def _check_fits(self, size: int) -> None:
         if size > self._store.budget:
             raise InputError(
-                f"That needs about {size / 2**30:.2g} GB, past the {self._store.budget / 2**30:.2g} "
-                "GB that the page keeps. Use `rocsolid report FILE -o report.html` for it."
+                f"That needs about {size >> 20:,} MB, past the {self._store.budget >> 20:,} MB "
+                "that the page keeps. Use `rocsolid report FILE -o report.html` for it."
             )
 
     def _kept(self, dataset: Dataset) -> Response:
@@ -135,8 +135,12 @@ class _Api:
         name, sheet = query.get("name", "data.csv")[:255], query.get("sheet") or None
         header = {"true": True, "false": False}.get(query.get("header", ""))
         async with self._receiving:
-            upload = Upload(name, await _body(request, self._upload_bytes))
-            return await self._work(lambda: self._kept(Dataset.of(upload, sheet, header)))
+            location = (
+                self._store.get(query["file"], GivenFile).location
+                if "file" in query
+                else Upload(name, await _body(request, self._upload_bytes))
+            )
+            return await self._work(lambda: self._kept(Dataset.of(location, sheet, header)))
 
     async def typed(self, request: Request) -> Response:
         body = await _json_body(request)
@@ -147,15 +151,10 @@ class _Api:
             raise InputError('Send a JSON object whose "labels" and "scores" are text.')
 
         def read() -> Response:
-            table = lists.table_of(*map(str, texts))
-            return self._kept(Dataset.of(Upload("data.csv", lists.as_file(table)), typed=table))
+            upload = Upload("lists.csv", lists.as_file(*map(str, texts)))
+            return self._kept(Dataset.of(upload, typed=True))
 
         return await self._work(read)
-
-    async def dataset(self, request: Request) -> Response:
-        key = request.path_params["key"]
-        described = await self._work(self._store.get(key, Dataset).described)
-        return _json(described | {"id": key})
 
     async def labels(self, request: Request) -> Response:
         dataset = self._store.get(request.path_params["key"], Dataset)
@@ -246,7 +245,6 @@ def create_app(store: Store, upload_bytes: int = UPLOAD_BYTES) -> Starlette:
         _file_route("plotly.js", plotly_script()),
         _route("data", api.upload, "POST"),
         _route("lists", api.typed, "POST"),
-        _route("data/{key}", api.dataset),
         _route("data/{key}", api.remove, "DELETE"),
         _route("data/{key}/labels", api.labels),
         _route("analyses", api.analyse, "POST"),

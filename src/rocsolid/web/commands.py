@@ -20,18 +20,18 @@ _FLAGS = {
 
 
 def commands(
-    dataset: Dataset, arguments: Mapping[str, Any], rule: str, setting: Setting
+    dataset: Dataset, arguments: Mapping[str, Any], rule: str, setting: Setting, *, compare: bool
 ) -> dict[str, str]:
     """`arguments` are those that `roc()` was given, without the ones left at their defaults."""
     costs = dict(item for item in asdict(setting).items() if item not in asdict(Setting()).items())
     return {
-        "python": _python(dataset, arguments, rule, costs),
-        "shell": _shell(dataset, arguments, rule, costs),
+        "python": _python(dataset, arguments, rule, costs) + "\nprint(r.compare())" * compare,
+        "shell": _shell(dataset, arguments, rule, costs, compare),
     }
 
 
 def _is_spelt_out(dataset: Dataset) -> bool:
-    return dataset.typed is not None and dataset.typed.height <= _MOST_SPELT_OUT
+    return dataset.typed and dataset.table.estimated_rows <= _MOST_SPELT_OUT
 
 
 def _literal(value: Any) -> str:
@@ -61,16 +61,12 @@ def _python(
     at = [_literal(parsed.value if parsed.kind == "fixed" else parsed.text)]
     at += [f"{name}={value!r}" for name, value in costs.items()]
     lines += [f"r = rs.roc({', '.join(parts)})", "print(r)", f"print(r.at({', '.join(at)}))"]
-    return "\n".join(lines + ["print(r.compare())"] * _compares(arguments))
+    return "\n".join(lines)
 
 
 def _reading(dataset: Dataset) -> dict[str, Any]:
     options = {"sheet": dataset.sheet, "header": dataset.header}
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _compares(arguments: Mapping[str, Any]) -> bool:
-    return len(arguments["y_score"]) > 1 and "classes" not in arguments
 
 
 def _words(options: Mapping[str, Any]) -> list[str]:
@@ -89,7 +85,11 @@ def _words(options: Mapping[str, Any]) -> list[str]:
 
 
 def _shell(
-    dataset: Dataset, arguments: Mapping[str, Any], rule: str, costs: Mapping[str, float]
+    dataset: Dataset,
+    arguments: Mapping[str, Any],
+    rule: str,
+    costs: Mapping[str, float],
+    compare: bool,
 ) -> str:
     pipe, file = "", f"./{dataset.name}" if dataset.name.startswith("-") else dataset.name
     if _is_spelt_out(dataset):
@@ -97,4 +97,4 @@ def _shell(
         pipe, file = f"printf '%s\\n' {shlex.join(rows.splitlines())} |\n  ", "-"
     data = [file, *_words(_reading(dataset)), *_words(arguments)]
     lines = [pipe + shlex.join(["rocsolid", "report", *data, "--at", rule, *_words(costs)])]
-    return "\n".join(lines + [shlex.join(["rocsolid", "compare", *data])] * _compares(arguments))
+    return "\n".join(lines + [shlex.join(["rocsolid", "compare", *data])] * compare)

@@ -26,7 +26,8 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         headers, is_api = Headers(scope=scope), scope["path"].startswith("/api/")
 
         async def send_guarded(message: Message) -> None:

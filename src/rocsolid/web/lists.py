@@ -25,7 +25,8 @@ def items_of(text: str, *, numbers: bool) -> list[str]:
     pieces = text.replace(";", " ").split()
     decimal_commas = numbers and len(pieces) > 1 and all(map(_DECIMAL_COMMA.fullmatch, pieces))
     breaks = r";[ \t]*\n?|[\t\n]" if decimal_commas else r"[,;][ \t]*\n?|[\t\n]"
-    cells, items = re.split(breaks, text.replace("\r", "")) if text else [], []
+    cells = re.split(breaks, text.replace("\r", "")) if text else []
+    items: list[str] = []
     for cell in cells:
         # "no disease" is one label where something else separates the labels.
         words = cell.split()
@@ -34,7 +35,8 @@ def items_of(text: str, *, numbers: bool) -> list[str]:
     return [item.strip("'\"") for item in items]
 
 
-def table_of(labels: str, scores: str) -> pl.DataFrame:
+def as_file(labels: str, scores: str) -> bytes:
+    """Return an Arrow file, in which a cell needs no quoting and a row's number is its place."""
     columns = {"label": items_of(labels, numbers=False), "score": items_of(scores, numbers=True)}
     n_labels, n_scores = map(len, columns.values())
     if n_labels != n_scores or not n_labels:
@@ -43,11 +45,6 @@ def table_of(labels: str, scores: str) -> pl.DataFrame:
             f"{counted(n_scores, 'score')}. Type one label and one score for each case, separated "
             "by commas, spaces or new lines."
         )
-    return pl.DataFrame(columns)
-
-
-def as_file(table: pl.DataFrame) -> bytes:
-    """Return an Arrow file, in which a cell needs no quoting and a row's number is its place."""
     file = io.BytesIO()
-    table.write_ipc(file)
+    pl.DataFrame(columns).write_ipc(file)
     return file.getvalue()

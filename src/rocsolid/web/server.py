@@ -12,10 +12,9 @@ import uvicorn
 from rocsolid.api.roc import roc
 from rocsolid.api.view import View
 from rocsolid.errors import InputError, option, shown
-from rocsolid.inputs.files import open_table
 from rocsolid.measures.rates import Setting
 from rocsolid.web.app import create_app
-from rocsolid.web.datasets import Dataset
+from rocsolid.web.datasets import GivenFile
 from rocsolid.web.store import Store
 
 DEFAULT_PORT = 8765
@@ -31,7 +30,7 @@ def serve(
     store, fragment = Store(), ""
     if file is not None:
         # The key is after the "#", so only someone who has this address can reach the file.
-        fragment = f"#data={store.pin(Dataset(os.fspath(file), open_table(file), 0))}"
+        fragment = f"#file={store.pin(GivenFile.of(os.fspath(file)))}"
     with _listen(port) as listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/{fragment}"
         config = uvicorn.Config(create_app(store), log_level="warning", timeout_graceful_shutdown=1)

@@ -1,14 +1,14 @@
 """One analysis that a page is looking at."""
 
 import tempfile
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from rocsolid.api.lines import thinned_lines
+from rocsolid.api.analysis import Analysis
 from rocsolid.api.report import report_of
 from rocsolid.api.roc import roc
 from rocsolid.api.view import Json, View, point_rows
@@ -18,12 +18,11 @@ from rocsolid.inputs.files import choose_columns
 from rocsolid.measures.metrics import DEFAULT_METRICS
 from rocsolid.measures.rates import Setting
 from rocsolid.present.export import csv_chunks
-from rocsolid.ranking.keys import Array
 from rocsolid.web.commands import commands
 from rocsolid.web.datasets import Dataset
 
-#: What an analysis may come to hold for each value read: the rows, their ranking, one full curve.
-BYTES_PER_VALUE = 80
+#: What an analysis may come to hold for each value read: the rows and their ranking.
+BYTES_PER_VALUE = 64
 MOST_POINTS = 1000
 _MOST_REMEMBERED = 200
 _FIELDS: dict[str, Any] = {
@@ -82,15 +81,13 @@ def size_of(dataset: Dataset, arguments: Mapping[str, Any]) -> int:
     return dataset.size + int(BYTES_PER_VALUE * dataset.table.estimated_rows * columns)
 
 
-@dataclass
 class Session:
-    dataset: Dataset
-    arguments: dict[str, Any]
-    _followed: tuple[int, Array] | None = field(default=None, init=False)
-
-    def __post_init__(self) -> None:
-        self.size = size_of(self.dataset, self.arguments)
-        self.view = View(roc(data=self.dataset.table, **self.arguments))
+    def __init__(self, dataset: Dataset, arguments: dict[str, Any]) -> None:
+        self.dataset, self.arguments = dataset, arguments
+        self.size = size_of(dataset, arguments)
+        analysis = roc(data=dataset.table, **arguments)
+        # Typed lists are in no file that a report could name or fingerprint.
+        self.view = View(Analysis(analysis._study) if dataset.typed else analysis)
 
     def described(self) -> Json:
         analysis, overview = self.view.analysis, self.view.overview()
@@ -106,22 +103,22 @@ class Session:
     def points(self, curve: int, start: int, count: int, setting: Setting) -> list[Json]:
         check_count(start, "start", 0, 2**53)
         check_count(count, "count", 1, MOST_POINTS)
-        line, followed = self.view.line(curve), self._followed
-        if followed is None or followed[0] != curve:
-            followed = self._followed = curve, thinned_lines([line], None)[0]
-        return point_rows(line, followed[1][start : start + count], setting)
+        line = self.view.line(curve)
+        return point_rows(line, line.points(start, start + count), setting)
 
     def choice(self, curve: int, rule: str, setting: Setting) -> Json:
         line = self.view.line(curve)
         if len(line.ranking.memo) > _MOST_REMEMBERED:  # each stop of the slider adds to it
             line.ranking.memo.clear()
-        _, choice = self.view.choice(line, rule, setting)
-        return choice | {"commands": commands(self.dataset, self.arguments, rule, setting)}
+        compare = len(self.view.analysis._study.curves) > 1
+        return self.view.choice(line, rule, setting) | {
+            "commands": commands(self.dataset, self.arguments, rule, setting, compare=compare)
+        }
 
     def table(self, name: str, rule: str, setting: Setting) -> Iterator[str]:
         check_choice(name, "The table", _TABLES)
         analysis = self.view.analysis
-        makers = {
+        makers: dict[str, Callable[[], pl.DataFrame]] = {
             "summary": lambda: self.view.summary,
             "thresholds": analysis.curve,
             "rates": lambda: analysis.at(rule, **asdict(setting)),
@@ -129,8 +126,7 @@ class Session:
             "calibration": analysis.calibration,
             "comparison": lambda: self.view.comparison,
         }
-        table: pl.DataFrame = makers[name]()  # type: ignore[operator]
-        return csv_chunks(table)
+        return csv_chunks(makers[name]())
 
     def figure(self, kind: str, suffix: str, log_fpr: bool) -> bytes:
         check_choice(suffix, "The format", ("png", "svg", "pdf"))

@@ -6,6 +6,7 @@ const MARGIN = { l: 52, r: 12, t: 8, b: 44 };
 const GRID = "rgba(128, 134, 144, 0.16)";
 const FRAME = "rgba(128, 134, 144, 0.55)";
 const MOST_DOTS = 40;
+const MODES = { points: "lines+markers", dots: "markers" };
 
 const scaled = (axis, value) => (axis.scale === "log" ? Math.log10(value) : value);
 
@@ -35,7 +36,7 @@ function traceOf(series, chart) {
     type: "scatter",
     x: series.x,
     y: series.y,
-    mode: few || series.shape === "points" ? "lines+markers" : "lines",
+    mode: MODES[few ? "points" : series.shape] ?? "lines",
     marker: { color: series.colour, size: 6 },
     opacity: series.faint ? 0.6 : 1,
     hoverinfo: series.rows ? "none" : "skip",

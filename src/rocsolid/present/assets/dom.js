@@ -34,7 +34,7 @@ function svg(tag, attributes, ...children) {
   return element;
 }
 
-export function swatch({ colour, dashes, reference, faint }) {
+export function swatch({ colour, dashes, reference, faint, shape }) {
   const width = reference || faint ? 1.2 : 2.2;
   const line = svg("path", {
     d: "M0 5H26",
@@ -42,5 +42,6 @@ export function swatch({ colour, dashes, reference, faint }) {
     "stroke-width": width,
     "stroke-dasharray": dashes.map((length) => length * width).join(" "),
   });
-  return svg("svg", { class: "swatch", viewBox: "0 0 26 10", "aria-hidden": true }, line);
+  const sample = shape === "dots" ? svg("circle", { cx: 13, cy: 5, r: 3, fill: colour }) : line;
+  return svg("svg", { class: "swatch", viewBox: "0 0 26 10", "aria-hidden": true }, sample);
 }

@@ -68,8 +68,10 @@ export class Operating {
     this.place = Math.min(this.size - 1, Math.max(0, wanted));
     this.choice = choice;
     this.slider.value = this.#flipped(this.place);
-    if (!choice) byId("rule").value = "";
-    if (!choice) byId("rule").dispatchEvent(new Event("settled"));
+    if (!choice) {
+      byId("rule").value = "";
+      byId("rule").dispatchEvent(new Event("abandoned"));
+    }
     clearTimeout(this.timer);
     // One request at a time: a quick drag skips the places in between.
     this.loading ??= this.#load().finally(() => (this.loading = null));

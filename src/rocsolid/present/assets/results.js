@@ -4,9 +4,6 @@ import { ChartBox } from "./charts.js";
 import { byId, el, fill, notesList, swatch, tableOf } from "./dom.js";
 import { Operating } from "./operating.js";
 
-const METHODS = { "hanley-mcneil": "Hanley–McNeil", bca: "BCa", logit: "logit" };
-const methodName = (name) => METHODS[name] ?? name[0].toUpperCase() + name.slice(1);
-
 function tile(name, title, value, ...details) {
   const element = el(
     "div",
@@ -85,7 +82,7 @@ export class Results {
         if (row === undefined) this.operating.place = null;
       }
       if (row !== undefined) return await this.operating.moveToRow(row);
-      const choice = await source.choose(index, this.operating.point);
+      const choice = await source.choose(index);
       if (turn === this.turn) await this.operating.moveToRow(choice.row, choice);
     } catch (error) {
       if (turn !== this.turn) return;
@@ -130,8 +127,7 @@ export class Results {
     const { curve } = this;
     const { interval, notes, n_curves: nCurves } = this.source.overview;
     const tiles = curve.figures.map((figure) => {
-      const method = figure.method.split("+").map(methodName).join(" + ");
-      const details = figure.interval ? [figure.interval, `${interval}, ${method}`] : [];
+      const details = figure.interval ? [figure.interval, `${interval}, ${figure.method}`] : [];
       return tile(figure.name, figure.title, figure.text, ...details);
     });
     const youden = tile("youden", "Youden threshold", curve.youden);
@@ -162,6 +158,7 @@ export class Results {
     });
     table.querySelectorAll("tbody tr")[this.curve.index].ariaCurrent = "true";
     const notes = curves.filter((c) => !c.defined).map((c) => `${c.name}: ${c.figures[0].note}`);
+    if (nCurves > this.drawing.curves.length) notes.push("The charts show the curves that have a colour.");
     if (nCurves > curves.length) {
       notes.push(`These are the first ${curves.length} of ${nCurves.toLocaleString("en")} curves.`);
     }

@@ -74,13 +74,15 @@ export function sendInput(file) {
   const header = byId("header").value;
   if (mode() === "paste") {
     const text = byId("pasted").value;
-    return text.trim() ? post("data", new Blob([text]), { name: "data.tsv", header }) : null;
+    return text.trim() ? post("data", new Blob([text]), { name: "pasted.tsv", header }) : null;
   }
   const most = Number(byId("file").dataset.most);
   if (file?.size > most) {
     throw new Error(`That is more than the limit of ${most / 2 ** 20} MB. Use “rocsolid report FILE” for it.`);
   }
-  return file ? post("data", file, { name: file.name, header, sheet: byId("sheet").value }) : null;
+  const reading = { header, sheet: byId("sheet").value };
+  if (typeof file === "string") return post("data", new Blob(), { file, ...reading });
+  return file && post("data", file, { name: file.name, ...reading });
 }
 
 export function request() {

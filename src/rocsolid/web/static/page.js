@@ -8,8 +8,8 @@ const TYPING_MS = 400;
 const SETTING = ["cost_fp", "cost_fn", "prevalence"];
 
 const results = new Results();
-let given = new URLSearchParams(location.hash.slice(1)).get("data"); // the command line's file
-let file = null;
+// A File, or the key of the one that the server was started with.
+let file = new URLSearchParams(location.hash.slice(1)).get("file");
 let dataset = null;
 let analysis = null;
 let changed = true;
@@ -24,12 +24,13 @@ function chosenRule() {
   const select = byId("rule");
   if (!select.value) select.value = "youden";
   showBound();
-  const bound = byId("bound-field").hidden ? "" : byId("bound").value.replace(",", ".");
+  const bound = byId("bound").value.replace(/^(-?0),/, "$1.");
   return select.value.replace(/^=/, "") + bound;
 }
 
 function showBound() {
-  byId("bound-field").hidden = !byId("rule").selectedOptions[0].dataset.bound;
+  byId("bound").disabled = !byId("rule").selectedOptions[0].dataset.bound;
+  if (byId("bound").disabled) byId("bound").value = "";
 }
 
 function sourceOf({ id, overview, drawing: first }) {
@@ -56,7 +57,7 @@ async function readInput() {
   changed = false;
   dataset = null;
   try {
-    dataset = await (input.mode() === "file" && given ? get(`data/${given}`) : input.sendInput(file));
+    dataset = await input.sendInput(file);
   } finally {
     if (previous) release(`data/${previous.id}`);
     input.showDataset(dataset);
@@ -127,7 +128,7 @@ function useInput(mode) {
 }
 
 function useFile(chosen) {
-  [file, given] = [chosen, null];
+  file = chosen;
   byId("file-name").textContent = file.name;
   useInput("file");
 }
@@ -191,7 +192,7 @@ const showSetting = (open) => {
   byId("setting").hidden = !open;
   byId("toggle-setting").ariaExpanded = open;
 };
-byId("rule").addEventListener("settled", showBound);
+byId("rule").addEventListener("abandoned", showBound);
 byId("rule").addEventListener("change", ({ target }) => {
   byId("bound").value = target.selectedOptions[0].dataset.bound ?? "";
   if (target.value === "cost") showSetting(true);
@@ -232,4 +233,4 @@ const presets = await (await fetch("/static/presets.json")).json();
 const own = Object.assign(new Option("Your own lists", ""), { disabled: true });
 fill(byId("preset"), [...presets.map(({ name, title }) => new Option(title, name)), own]);
 usePreset();
-useInput(given ? "file" : "lists");
+useInput(file ? "file" : "lists");
