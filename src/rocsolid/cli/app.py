@@ -62,5 +62,8 @@ def rocsolid() -> None:
     Example:
       rocsolid report scores.csv
 
+    FILE is CSV or other text, Parquet, Arrow, JSON Lines or a workbook, compressed or not. It may
+    be several files, a glob, or - for standard input.
+
     Exit status: 0 fine, 1 a gate not passed, 2 bad input.
     """

@@ -1,5 +1,7 @@
 """`rocsolid serve`."""
 
+import gc
+
 import click
 
 from rocsolid.cli.progress import progress
@@ -16,7 +18,8 @@ def serve(file: str | None, port: int | None, no_open: bool) -> None:
     Example:
       rocsolid serve scores.csv
     """
-    from rocsolid import web
+    from rocsolid.web import serve as serve_page
 
     progress.stop()
-    web.serve(file, port, not no_open)
+    gc.set_threshold(2000)  # A server lives long enough to need its garbage collected.
+    serve_page(file, port, not no_open)
