@@ -36,7 +36,7 @@ SHAPES: dict[str, Change] = {
     "five decimals": lambda y, s: (y, s.round(5)),
     "rows sorted by label": lambda y, s: (np.sort(y), s[np.argsort(y)]),
 }
-# Peers get the plain arrays here, and pay nothing for converting.
+# Peers get the plain arrays here, and pay only for turning text into booleans.
 CONTAINERS: dict[str, Change] = {
     "int64 labels": lambda y, s: (y.astype(np.int64), s),
     "NumPy text labels": lambda y, s: (words(y), s),
@@ -55,6 +55,8 @@ def surprises(size: str) -> None:
         if wanted(name := f"{name}, {size}"):
             y, s = change(*plain)
             rivals = peers.auc_peers(*(plain if change in CONTAINERS.values() else (y, s)))
+            if "text" in name:
+                rivals = {"scors": lambda y=y, s=s: scors.roc_auc(np.asarray(y == "yes"), s)}
             race(name, lambda y=y, s=s: rs.auc(y, s), rivals, 2, tolerance=1e-6)
     y, s = plain
     if wanted(name := f"skewed group sizes, {size}"):

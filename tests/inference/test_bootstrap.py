@@ -79,3 +79,10 @@ def test_the_seed_decides_and_threads_and_row_order_do_not(monkeypatch):
         interval(rs.roc(labels, scores), "auc", n_resamples=100, rng=np.random.default_rng(6))
         not in found
     )
+
+
+def test_draws_from_a_large_stratum_cross_its_ranges():
+    times = Units(np.arange(400_000) // 300_000, np.ones(400_000, int)).draw(1, slice(0, 150))
+    assert (times[:, :300_000].sum(axis=1) == 300_000).all()
+    first_range = times[:, : 2**15].sum(axis=1)
+    assert first_range.std() == pytest.approx(stats.binom.std(300_000, 2**15 / 300_000), rel=0.2)

@@ -45,6 +45,12 @@ class TestForcedRoutes:
         expected = oracle.average_precision(labels, scores, lower=lower)
         assert precision == pytest.approx(float(expected), abs=1e-14)
 
+    @given(oracle.samples(), st.booleans(), st.sampled_from([1, -1]))
+    def test_rows_in_order(self, sample, lower, direction):
+        labels, scores = sample[0], np.sort(sample[1])[::direction]
+        found = rs.roc(labels, scores, lower=lower).curve().select("threshold", "tp", "fp").rows()
+        assert found[1:] == oracle.points(labels, scores, lower=lower)
+
     @given(oracle.samples(), st.booleans(), st.data())
     def test_weighted_curve(self, sample, lower, data):
         labels, scores = sample
@@ -107,6 +113,8 @@ SHAPES = {
     "float16": np.float16,
     "logits": lambda s: np.log(s / (1 - s)),
     "sorted": np.sort,
+    "reversed logits": lambda s: -np.sort(np.log(s / (1 - s)).astype(np.float32)),
+    "sorted but for one": lambda s: np.where(np.arange(s.size) == 2**17, 0, np.sort(s)),
     "outlier": lambda s: np.append(s[1:], 1e300),
     "crowded": lambda s: 1 - s * 1e-11,
     "equal": np.zeros_like,
@@ -187,3 +195,16 @@ def test_every_route_finds_a_nan(prevalence, digits, dtype):
         with pytest.raises(rs.InputError, match=r"NaN.*row 199999"):
             rs.auc(labels, scores)
         assert rs.auc(labels, scores, nan_policy="omit") == expected
+
+
+def test_tallied_weights_keep_their_variance():
+    labels, scores = oracle.binormal(100_000)
+    design = {"sample_weight": scores**3, "count": 1 + np.arange(labels.size) % 2}
+    tallied = rs.roc(labels, scores.round(2), **design).summary()
+    by = np.arange(labels.size + 1) == labels.size  # a second group forces the sort
+    extended = {name: np.append(values, 1) for name, values in design.items()}
+    ranked = rs.roc(
+        np.append(labels, 1), np.append(scores.round(2), 0), by=by, **extended
+    ).summary()
+    columns = ["value", "se", "low", "n_pos"]
+    assert np.allclose(tallied[columns], ranked[:5][columns], rtol=1e-12, atol=0, equal_nan=True)

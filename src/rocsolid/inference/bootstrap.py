@@ -45,13 +45,11 @@ class _Template:
         replicate = np.arange(len(times))[:, None]
         edges = np.append((replicate * size + blocks.edges[:-1]).ravel(), masses.shape[1])
         segment = (replicate * source.n_segments + blocks.segment).ravel()
-        keys = (
-            np.tile(blocks.key, len(times)) if blocks.key.any() else np.empty(masses.shape[1], u64)
-        )
-        part = Blocks(keys, masses[0], masses[1], masses[0], masses[1], edges, segment)
+        keys = blocks.key if len(times) == 1 else np.tile(blocks.key, len(times))
+        joined = Blocks(keys, masses[0], masses[1], masses[0], masses[1], edges, segment)
+        parts = list(joined.cut()) if len(times) == 1 else [joined]
         n_segments = len(times) * source.n_segments
-        whole = source.whole and size <= 1 << 24
-        return StoredRanking(source.coding, n_segments, [part], whole=whole)
+        return StoredRanking(source.coding, n_segments, parts, whole=source.whole)
 
 
 def resample(

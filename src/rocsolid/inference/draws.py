@@ -10,6 +10,7 @@ from rocsolid.ranking.compiled import inlined, kernel
 from rocsolid.ranking.keys import TILE, Array
 
 _COPIES_PER_BINOMIAL = 60  # one binomial draw costs about as much as this many single draws
+_CACHED_COPIES = 1 << 15
 _MOST_SLOTS = 1 << 30
 
 
@@ -26,16 +27,20 @@ class Units:
         size, total = replicates.stop - replicates.start, int(self._before[-1])
         if total > min(_COPIES_PER_BINOMIAL * self.copies.size, _MOST_SLOTS):
             return self._by_halving(np.random.default_rng([seed, replicates.start]), size)
-        times = np.zeros((size, self.copies.size), np.uint32)
-        _draw_copies(
-            u64(seed),
-            replicates.start,
-            self._before[self._edges],
-            self._unit_of_copy,
-            np.empty(TILE, u64),
-            times,
-        )
+        edges = self._before[self._edges]
+        draws = np.tile(np.diff(edges), (size, 1))
+        if total > _CACHED_COPIES * 8:  # share the draws among ranges that fit the cache first
+            edges, ranges = self._ranges
+            draws = ranges._by_halving(np.random.default_rng([seed, replicates.start]), size)
+        times, tile = np.zeros((size, self.copies.size), np.uint32), np.empty(TILE, u64)
+        _draw_copies(u64(seed), replicates.start, edges, draws, self._unit_of_copy, tile, times)
         return times
+
+    @cached_property
+    def _ranges(self) -> tuple[Array, "Units"]:
+        strata = self._before[self._edges]
+        edges = np.union1d(strata, np.arange(0, strata[-1], _CACHED_COPIES))
+        return edges, Units(np.searchsorted(strata, edges[:-1], "right"), np.diff(edges))
 
     @cached_property
     def _unit_of_copy(self) -> Array:
@@ -69,14 +74,20 @@ def _mix(value: Any) -> Any:
 
 @kernel
 def _draw_copies(
-    seed: Any, first: int, edges: Array, unit_of_copy: Array, tile: Array, times: Array
+    seed: Any,
+    first: int,
+    edges: Array,
+    draws: Array,
+    unit_of_copy: Array,
+    tile: Array,
+    times: Array,
 ) -> None:
     step, low_half, half = u64(0x9E3779B97F4A7C15), u64(0xFFFFFFFF), u64(32)
     for replicate in range(times.shape[0]):
         counter, drawn = _mix(seed + _mix(u64(first + replicate))), times[replicate]
         for stratum in range(edges.size - 1):
             copies = unit_of_copy[edges[stratum] : edges[stratum + 1]]
-            size = left = u64(copies.size)
+            size, left = u64(copies.size), u64(draws[replicate, stratum])
             uneven = (u64(1) << half) % size  # rejecting these few makes every copy equally likely
             while left:
                 for i in range(np.int64(min(left + u64(1), u64(TILE))) // 2):

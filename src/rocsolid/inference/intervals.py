@@ -7,8 +7,10 @@ import numpy as np
 
 from rocsolid.measures.areas import ratio
 from rocsolid.ranking.keys import Array
+from rocsolid.ranking.threads import chunks, parallel_map
 
 Bounds = tuple[Array, Array]
+_CHUNK = 1 << 14  # keeps an iteration within the cache
 
 
 def critical_value(level: float, freedom: Array | None = None) -> Any:
@@ -68,6 +70,14 @@ def newcombe(auc: Array, positives: Array, negatives: Array, z: Any) -> Bounds:
     It is Wilson's interval with a sample size that depends a little on the bound, so iterating
     that formula converges quickly.
     """
+    if auc.size > _CHUNK:
+        arrays = np.broadcast_arrays(auc, positives, negatives, z)
+        parts = parallel_map(
+            lambda c: newcombe(*(a[c] for a in arrays)), chunks(slice(0, auc.size), _CHUNK)
+        )
+        return np.concatenate([low for low, _ in parts]), np.concatenate(
+            [high for _, high in parts]
+        )
     mean_size, pairs = (positives + negatives) / 2, positives * negatives
     bounds = np.stack([auc, auc])
     for _ in range(60):

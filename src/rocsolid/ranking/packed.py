@@ -21,6 +21,7 @@ from rocsolid.ranking.blocks import (
 from rocsolid.ranking.compiled import inlined, kernel
 from rocsolid.ranking.keys import Array
 from rocsolid.ranking.partition import partition
+from rocsolid.ranking.presorted import runs_in_place
 from rocsolid.ranking.rows import Rows
 from rocsolid.ranking.sorting import sort_batches
 from rocsolid.ranking.threads import parallel_map
@@ -42,7 +43,7 @@ class PackedRanking(Ranking):
     """A ranking held as sorted entries."""
 
     def __init__(self, rows: Rows, probe: Array) -> None:
-        runs = partition(rows, probe, keep_rows=False)
+        runs = runs_in_place(rows) or partition(rows, probe, keep_rows=False)
         self._entries = entries = runs.entries
 
         def finish(batch: slice) -> list[_Span]:

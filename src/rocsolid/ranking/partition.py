@@ -34,7 +34,7 @@ class Runs:
 
 
 def partition(rows: Rows, probe: Array, *, keep_rows: bool) -> Runs:
-    """Deal `rows` into runs. `probe` is a sorted sample of one curve's keys."""
+    """Deal `rows` into runs. `probe` is a sorted sample of their keys."""
     n, coding = rows.scores.size, rows.coding
     masks, top_bit = coding.masks, coding.masks[0]
     grouped = rows.n_segments > 1
@@ -74,12 +74,12 @@ def partition(rows: Rows, probe: Array, *, keep_rows: bool) -> Runs:
     row_bits = n.bit_length() if keep_rows else 0
     wide = keep_rows or coding.dtype.itemsize == 8
     entries = np.empty(n, u64 if wide else np.uint32)
-    lift = 8 * (entries.itemsize - coding.dtype.itemsize) if keep_rows else 0
+    window = np.array([*_likely_range(probe, int(top_bit)), (1 << row_bits) - 1], u64)
 
     def deal(part: int) -> None:
         def work(chunk: slice, *source: Any) -> None:
-            layout, positive = (lift, row_bits, chunk.start), read_only(rows.positive[chunk])
-            _deal(*source, positive, layout, cursors[part], entries)  # type: ignore[call-arg]
+            positive = read_only(rows.positive[chunk])
+            _deal(*source, positive, window, chunk.start, cursors[part], entries)  # type: ignore[call-arg]
 
         each_chunk(part, work)
 
@@ -88,6 +88,16 @@ def partition(rows: Rows, probe: Array, *, keep_rows: bool) -> Runs:
     segment, run = np.divmod(filled, n_ranges + 1)
     top = (run > last_low_run).astype(u64) * top_bit
     return Runs(entries, np.append(edges[filled], n), segment, top, row_bits)
+
+
+def _likely_range(probe: Array, top: int) -> tuple[int, int, int]:
+    """Return a range that holds nearly all keys, and the shift that stretches it over 64 bits.
+
+    Beside a row number only a key's high bits fit, so they should be the ones that differ.
+    """
+    margin = 16 * (int(probe[-1]) - int(probe[0])) + 1024 if probe.size > 100 else 2 * top
+    low, high = max(int(probe[0]) - margin, 0), min(int(probe[-1]) + margin, 2 * top - 1)
+    return low, high, 64 - (high - low).bit_length()
 
 
 @kernel
@@ -143,19 +153,22 @@ def _deal(
     table: Array,
     tile: Array,
     positive: Array,
-    layout: tuple[int, int, int],
+    window: Array,
+    first_row: int,
     cursors: Array,
     entries: Array,
 ) -> None:
     top, sign, offset, flip = masks[0], masks[1], masks[2], masks[3]
-    lift, first_row = u64(layout[0]), u64(layout[2])
-    row_mask = (u64(1) << u64(layout[1])) - u64(1)
+    low, high, lift, row_mask = window[0], window[1], window[2], window[3]
     for start in range(0, bits.size, TILE):
         at, runs, packed = u64(start), tile[0, : bits.size - start], tile[1]
         _find_runs(bits, masks, segment, grid, table, at, runs)
         for i in range(u64(runs.size)):
-            key = (to_key(bits[at + i], sign, offset, flip) & ~top) << lift
-            entry = (key & ~row_mask) | ((first_row + at + i) & row_mask)
+            key = to_key(bits[at + i], sign, offset, flip)
+            entry = key & ~top
+            if row_mask:
+                near = (min(max(key, low), high) - low) << lift >> u64(1)
+                entry = (near & ~row_mask) | (u64(first_row) + at + i)
             packed[i] = (entry << u64(1)) | u64(not positive[at + i])
         for i in range(u64(runs.size)):
             place = cursors[runs[i]]

@@ -40,13 +40,13 @@ def rank(
         return StoredRanking(rows.coding, rows.n_segments, [], block_of_row=none)
     probe = _probe(rows)
     plain = rows.weight is None and rows.count is None
-    planned = route is None and plain and rows.scores.size >= _PLANNED_ROWS
+    planned = route is None and rows.scores.size >= _PLANNED_ROWS
     if route == "tally" or (planned and rows.n_segments == 1 and not keep_rows):
         distinct = _estimate_distinct(rows, probe)
         few = distinct <= min(_MOST_DISTINCT, rows.scores.size // 32) or rows.scores.itemsize <= 2
         if (route or few) and (counted := tally(rows, distinct)):
-            return rank(counted, detail)
-    if route == "rare" or (planned and rows.segment is None and detail < Detail.SCORES):
+            return rank(counted, detail, route="numbered")
+    if route == "rare" or (planned and plain and rows.segment is None and detail < Detail.SCORES):
         n_pos = int(np.count_nonzero(rows.positive))
         n_rare = min(n_pos, rows.scores.size - n_pos)
         positive = n_rare == n_pos or detail > Detail.RUNS
@@ -62,7 +62,7 @@ def rank(
 def _probe(rows: Rows) -> Array:
     """Return the sorted keys of an even sample of the rows."""
     n = rows.scores.size
-    positions = _PROBE_POSITIONS[: n // 64 + 1 if rows.n_segments == 1 else 1]
+    positions = _PROBE_POSITIONS[: n // 64 + 1]
     keys = rows.coding.keys(rows.scores[(positions * n).astype(np.intp)])
     keys.sort()
     return keys

@@ -11,8 +11,9 @@ from rocsolid.ranking.keys import Array, Coding, coding_of
 class Rows:
     """Rows to rank, each in one of `n_segments` separate curves.
 
-    `scores` are native integers or floats of at most 64 bits; a NaN raises. `positive` is a contiguous
-    boolean array. `weight` and `count` are contiguous float64 and above zero; `count` is whole.
+    `scores` are native integers or floats of at most 64 bits; a NaN raises. `positive` is a
+    contiguous boolean array. `weight` and `count` are contiguous float64 and above zero. `count` is
+    whole unless there is a `weight`.
     Without `segment`, the rows are `n_segments` equally long segments laid end to end.
     """
 

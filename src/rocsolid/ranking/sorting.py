@@ -36,7 +36,8 @@ def sort_batches(runs: Runs, finish: Callable[[slice], Result]) -> list[Result]:
 def _sort_runs(entries: Array, starts: Array, sizes: Array) -> None:
     if sizes.size <= 4:
         for start, size in zip(starts.tolist(), sizes.tolist(), strict=True):
-            entries[start : start + size].sort()
+            if not _is_sorted(run := entries[start : start + size]):
+                run.sort()
         return
     # Runs of like length are padded into the rows of one matrix.
     widths = np.zeros((64, 2), np.int64)
@@ -46,6 +47,17 @@ def _sort_runs(entries: Array, starts: Array, sizes: Array) -> None:
         _exchange(entries, starts, sizes, length_class, padded, True)
         padded.sort(axis=1)
         _exchange(entries, starts, sizes, length_class, padded, False)
+
+
+@kernel
+def _is_sorted(run: Array) -> bool:
+    for start in range(1, run.size, 64):
+        descents = 0
+        for i in range(u64(start), u64(min(start + 64, run.size))):
+            descents += run[i] < run[i - u64(1)]
+        if descents:
+            return False
+    return True
 
 
 @kernel
