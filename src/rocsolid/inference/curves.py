@@ -127,6 +127,7 @@ class Study:
     omitted: int = 0
     weightless: int = 0
     sample: Sample | None = None
+    has_counts: bool = False
 
     @classmethod
     def of(cls, sample: Sample) -> "Study":
@@ -144,6 +145,7 @@ class Study:
             sample.omitted,
             sample.weightless,
             sample,
+            sample.count is not None,
         )
 
     @property
