@@ -43,8 +43,8 @@ def main() -> None:
             whole = {"one rs.auc": lambda arrays=arrays: rs.auc(*arrays)}
             race(name, lambda b=batches: fed(b).roc().auc, whole, 3, at_most=True, tolerance=0)
     if wanted(name := "accumulator memory, float64"):
-        # A score and a label for each row, and up to an eighth of spare room.
-        limit(name, held_bytes(split(y, s)) / ROWS, 10.2, "B/row")
+        # A score and a label for each row, and up to a million rows of spare room.
+        limit(name, held_bytes(split(y, s)) / ROWS, 10, "B/row")
     if wanted(name := "accumulator memory, 1B float16 scores"):
         pixels = [(y[:1_000_000], s[:1_000_000].astype(np.float16))]
         fed(pixels * 4)  # compile

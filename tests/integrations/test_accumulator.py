@@ -124,6 +124,18 @@ def test_every_table_equals_that_of_all_the_rows(request, collapse, lower, scale
     assert scale or ours.auc == whole.auc
 
 
+@pytest.mark.parametrize("data", [tied, tied_classes])
+def test_collapsed_weighted_rows_can_be_presented(eager, data, tmp_path):
+    y, s = data()
+    weight = np.linspace(1, 2, y.size)
+    ours, whole = fed(y, s, 700, weight=weight).roc(), rs.roc(y, s, sample_weight=weight)
+    assert str(ours) == str(whole)
+    for table in (rs.Analysis.calibration, rs.Analysis.net_benefit, rs.Analysis.quartiles):
+        assert_same(table(ours), table(whole))
+    ours.report(tmp_path / "report.html")
+    assert f"{whole.summary('auc')['value'][0]:.4f}" in (tmp_path / "report.html").read_text()
+
+
 def test_collapsed_plain_rows_keep_the_bootstrap(eager):
     y, s = tied()
     ours, whole = (r.summary("auc", method="bootstrap") for r in (fed(y, s).roc(), rs.roc(y, s)))
@@ -277,11 +289,13 @@ def test_threads_can_share_one():
 def test_a_refused_batch_changes_nothing(weighted, y, s, options, cause):
     weight = np.ones(4) if weighted else None
     accumulator = fed(np.array([0, 0, 1, 1]), np.array([0.1, 0.4, 0.4, 0.8]), weight=weight)
-    before = pickle.dumps(accumulator)
+    before = copy.deepcopy(accumulator)
     options = {"sample_weight": np.ones(2)} | options if weighted else options
     with pytest.raises(rs.InputError, match=cause):
         accumulator.update(np.array(y), np.array(s), **{k: np.array(v) for k, v in options.items()})
-    assert pickle.dumps(accumulator) == before
+    for each in (accumulator, before):
+        each.update([0, 1], [0.3, 0.2])
+    assert_same(accumulator.roc().curve(), before.roc().curve())
 
 
 @pytest.mark.parametrize(

@@ -18,12 +18,14 @@ from rocsolid.inputs.kept import KeptRows
 from rocsolid.inputs.missing import omits
 from rocsolid.inputs.numbers import MOST_REPEATS
 from rocsolid.inputs.quick import plain_array
+from rocsolid.ranking.blocks import POS
 
 if TYPE_CHECKING:
     from rocsolid.api.analysis import Analysis
 
 #: Fewer scores than this stay as rows, so that a modest sample has every interval.
 FOLDED_FROM = 1 << 20
+_PROBED_ROWS = 8192
 
 
 class Accumulator:
@@ -108,14 +110,14 @@ class Accumulator:
                 raise InputError("The accumulator has no rows. Add some with update().")
             curves = self._curves()
         if target.classes is None and (counts := curves.counts()).min() == 0:
+            absent = "negative" if counts[POS, 0] else "positive"
             raise InputError(
-                f"The rows so far have only one class: no {'negative' if counts[1] else 'positive'} "
-                f"rows. A ROC curve needs both. The labels seen are "
-                f"{listed(target.negatives + target.positives)}."
+                f"The rows so far have only one class: no {absent} rows. A ROC curve needs both. "
+                f"The labels seen are {listed(target.negatives + target.positives)}."
             )
-        labels = (side[0] if side else None for side in (target.positives, target.negatives))
+        pos_label, neg_label = (s[0] if s else None for s in (target.positives, target.negatives))
         classes = None if target.classes is None else list(target.classes)
-        study = Study([curves], next(labels), next(labels), classes)
+        study = Study([curves], pos_label, neg_label, classes)
         return Analysis(replace(study, omitted=left_out.incomplete, weightless=left_out.weightless))
 
     def _add_plain(self, y_true: Any, y_score: Any, weight: Any) -> bool:
@@ -160,7 +162,7 @@ class Accumulator:
     def _fold(self, *, surely: bool) -> None:
         """Fold the kept rows into the cells, if that saves memory. `surely` skips the estimate."""
         kept, before = self._kept, self._cells.nbytes if self._cells else 0
-        if kept.size == 0 or (batch := kept.batch()).scores.dtype == object:
+        if kept.size == 0 or (batch := kept.probe(_PROBED_ROWS)).scores.dtype == object:
             return
         if surely or 2 * folded_bytes(batch) <= kept.nbytes:
             cells = _pooled(self._cells, Cells.of(kept.sample(self._lower)).folded())

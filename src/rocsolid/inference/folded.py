@@ -20,7 +20,7 @@ from rocsolid.ranking.rows import Rows
 
 #: Up to this many classes, cells keep their rows' own class, which squares their number.
 MOST_PAIRED_CLASSES = 16
-_PROBED_ROWS, _PROBED_COLUMNS = 8192, 4
+_PROBED_COLUMNS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,16 +113,15 @@ def _mass(rows: Rows) -> Array:
 
 
 def folded_bytes(batch: Batch) -> float:
-    """Estimate the size of these rows' cells from those sampled once and twice (Chao 1984)."""
+    """Estimate the cells' size from those seen once and twice in a sample of rows (Chao 1984)."""
     n, dtype = len(batch.scores), batch.scores.dtype
-    rows = np.random.default_rng(0).choice(n, min(n, _PROBED_ROWS), replace=False)
     scores, truth = batch.scores.reshape(n, -1), batch.truth.reshape(n, -1)
     width, distinct = scores.shape[1], []
     for column in range(0, width, -(-width // _PROBED_COLUMNS)):
-        labels = truth[rows, column % truth.shape[1]]
+        labels = truth[:, column % truth.shape[1]]
         if labels.dtype != bool and width > MOST_PAIRED_CLASSES:
             labels = labels == column
-        keys = coding_of(dtype, False).keys(scores[rows, column])
+        keys = coding_of(dtype, False).keys(scores[:, column])
         repeats = np.unique_counts(keys * u64(MOST_PAIRED_CLASSES + 1) + labels.astype(u64)).counts
         once, twice = np.count_nonzero(repeats == 1), np.count_nonzero(repeats == 2)
         distinct.append(repeats.size + once * (once - 1) / (2 * (twice + 1)))

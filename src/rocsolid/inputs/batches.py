@@ -138,11 +138,12 @@ def _python_number(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def common_dtype(first: Array, second: Array) -> np.dtype[Any]:
-    """Return a dtype that holds both arrays' scores exactly: `object` if no native one does."""
-    common = np.result_type(first, second)
-    for scores in (first, second) if common.kind == "f" else ():
-        if scores.dtype.kind in "iu" and max(-int(scores.min()), int(scores.max())) > 2**53:
+def common_dtype(*arrays: Array) -> np.dtype[Any]:
+    """Return a dtype that holds all these scores exactly: `object` if no native one does."""
+    common = np.result_type(*{scores.dtype for scores in arrays})
+    for scores in arrays if common.kind == "f" else ():
+        whole = scores.dtype.kind in "iu" and scores.size
+        if whole and max(-int(scores.min()), int(scores.max())) > 2**53:
             return np.dtype(object)
     return common
 

@@ -1,5 +1,7 @@
-"""Rows copied from batch after batch into arrays that grow in place."""
+"""Rows copied from batch after batch into memory of our own."""
 
+import math
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -15,106 +17,150 @@ from rocsolid.inputs.quick import NUMBERS
 from rocsolid.inputs.sample import Sample
 from rocsolid.ranking.compiled import kernel
 from rocsolid.ranking.keys import Array, coding_of
+from rocsolid.ranking.threads import parallel_map
 
 _FIELDS = "scores", "truth", "weight", "count"
-_DOUBLING_CELLS = 1 << 20  # beyond this, grow by an eighth
+_PART_SCORES = 1 << 20
+
+Part = dict[str, Array]
 
 
 class KeptRows:
-    """The first `size` rows of each array. They never change, so an analysis can share them."""
+    """Full parts and an open one, all with the same fields and dtypes.
+
+    A row never changes once it is kept, so analyses and copies can share its memory.
+    """
 
     def __init__(self) -> None:
         self.size = 0
-        self._arrays: dict[str, Array] = {}
+        self._full: list[Part] = []
+        self._open: Part = {}
+        self._used = 0
 
     def __getstate__(self) -> dict[str, Any]:
-        arrays = {name: array[: self.size] for name, array in self._arrays.items()}
-        return {"size": self.size, "_arrays": arrays}
+        return vars(self) | {"_full": list(self._full), "_open": self._parts()[-1]}
+
+    def _parts(self) -> list[Part]:
+        return [*self._full, {name: array[: self._used] for name, array in self._open.items()}]
 
     @property
     def nbytes(self) -> int:
-        return sum(array[: self.size].nbytes for array in self._arrays.values())
+        return sum(array.nbytes for part in self._parts() for array in part.values())
 
     def batch(self) -> Batch:
-        return Batch(**{name: array[: self.size] for name, array in self._arrays.items()})
+        """Join the parts, and return all the rows."""
+        parts = self._parts()
+        if len(parts) > 1:
+            whole, starts = self._blank(self.size), _starts(parts)
+
+            def copy(index: int) -> None:
+                for name, array in parts[index].items():
+                    whole[name][starts[index] : starts[index + 1]] = array
+
+            parallel_map(copy, range(len(parts)))
+            self._full, self._open, self._used = [], whole, self.size
+        return Batch(**self._parts()[-1])
+
+    def probe(self, n_rows: int) -> Batch:
+        """Return a random sample of the rows, the same each time."""
+        rows = np.random.default_rng(0).choice(self.size, min(n_rows, self.size), replace=False)
+        parts, rows = self._parts(), np.sort(rows)
+        starts = _starts(parts)
+        shares = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+        picks = list(zip(parts, shares, starts, strict=False))
+        return Batch(
+            **{
+                name: np.concatenate([part[name][at - start] for part, at, start in picks])
+                for name in self._open
+            }
+        )
 
     def sample(self, lower: bool) -> Sample:
         """Return the rows as the engine takes them, with positions in place of class names."""
         batch = self.batch()
-        scores, truth, weight, count = (
-            None if (values := getattr(batch, name)) is None else Column(values, name)
-            for name in _FIELDS
-        )
-        assert scores is not None and truth is not None  # noqa: PT018
-        columns = Columns(truth, {"score": scores}, weight, count)
+        weight, count = (None if v is None else Column(v, "") for v in (batch.weight, batch.count))
+        scores = {"score": Column(batch.scores, "y_score")}
+        columns = Columns(Column(batch.truth, "y_true"), scores, weight, count)
         return checked(columns, Request(None, None, lower=lower), own=False, both=False)
 
     def append(self, batch: Batch) -> None:
         """Copy in checked rows. Those without a weight or a count get 1."""
-        arrays, start, stop = self._arrays, self.size, self.size + len(batch.scores)
-        if stop == start:
+        if (n_rows := len(batch.scores)) == 0:
             return
-        if stop * batch.scores[0:1].size > numbers.MOST_ROWS:
+        if (self.size + n_rows) * batch.scores[:1].size > numbers.MOST_ROWS:
             raise InputError(
-                f"These rows would pass the limit of {numbers.MOST_ROWS:,} untied scores in memory. "
-                "Write them to Parquet files and pass those to roc(), or use float16 scores."
+                f"These rows would pass the limit of {numbers.MOST_ROWS:,} untied scores in "
+                "memory. Write them to Parquet files, and pass those to roc()."
             )
-        if start and arrays["scores"].dtype != batch.scores.dtype:
-            dtype = common_dtype(arrays["scores"][:start], batch.scores)
-            if dtype != arrays["scores"].dtype:
-                arrays["scores"] = arrays["scores"][:start].astype(dtype)
-        for name in _FIELDS:
-            if (values := getattr(batch, name)) is not None and name not in arrays:
-                arrays[name] = np.ones((start, *values.shape[1:]), values.dtype)
-        self._reserve(stop)
-        for name, array in arrays.items():
-            array[start:stop] = 1 if (values := getattr(batch, name)) is None else values
-        self.size = stop
+        given = {name: array for name in _FIELDS if (array := getattr(batch, name)) is not None}
+        self._make_like(given)
+        self._reserve(n_rows)
+        for name, array in self._open.items():
+            array[self._used : self._used + n_rows] = given.get(name, 1)
+        self.size, self._used = self.size + n_rows, self._used + n_rows
 
     def append_plain(
         self, labels: Array, scores: Array, weight: Any, neg: float, pos: float
     ) -> bool:
         """Check and copy binary rows in one pass, if they are just like those kept so far."""
-        arrays, start, dtype = self._arrays, self.size, scores.dtype
-        stop = start + scores.size
+        part, dtype, n_rows = self._open, scores.dtype, scores.size
         if not (
-            start
-            and scores.ndim == 1
-            and labels.shape == scores.shape
+            len(part) == (2 if weight is None else 3)
+            and labels.shape == scores.shape == (n_rows,)
             and labels.dtype in NUMBERS
-            and dtype == arrays["scores"].dtype
+            and dtype == part["scores"].dtype
             and dtype.kind != "O"
-            and len(arrays) == (2 if weight is None else 3)
-            and stop <= numbers.MOST_ROWS
+            and self.size + n_rows <= numbers.MOST_ROWS
         ):
             return False
         if weight is not None and not (
-            "weight" in arrays and weight.shape == scores.shape and weight.dtype in NUMBERS
+            "weight" in part and weight.shape == scores.shape and weight.dtype in NUMBERS
         ):
             return False
-        self._reserve(stop)
-        coding = coding_of(dtype, False)
-        bits, kept_bits = scores.view(coding.unsigned), arrays["scores"].view(coding.unsigned)
-        if not _copy_rows(labels, bits, neg, pos, coding.masks, start, arrays["truth"], kept_bits):
+        self._reserve(n_rows)
+        part, start, coding = self._open, self._used, coding_of(dtype, False)
+        bits, kept_bits = scores.view(coding.unsigned), part["scores"].view(coding.unsigned)
+        if not _copy_rows(labels, bits, neg, pos, coding.masks, start, part["truth"], kept_bits):
             return False
-        if weight is not None and not _copy_weights(weight, start, arrays["weight"]):
+        if weight is not None and not _copy_weights(weight, start, part["weight"]):
             return False
-        self.size = stop
+        self.size, self._used = self.size + n_rows, start + n_rows
         return True
 
+    def _make_like(self, given: Part) -> None:
+        """Give the rows so far these fields, and a dtype that holds these scores too."""
+        if self.size == 0:
+            self._open = {name: np.empty_like(array[:0]) for name, array in given.items()}
+            return
+        dtype, scores = self._open["scores"].dtype, given["scores"]
+        added = [name for name in given if name not in self._open]
+        if scores.dtype != dtype:
+            dtype = common_dtype(scores, *(part["scores"] for part in self._parts()))
+        if added or dtype != self._open["scores"].dtype:
+            scores = self.batch().scores.astype(dtype, copy=False)
+            ones = {name: np.ones(self.size) for name in added}
+            self._open = self._parts()[-1] | {"scores": scores} | ones
+
+    def _blank(self, n_rows: int) -> Part:
+        return {name: np.empty((n_rows, *a.shape[1:]), a.dtype) for name, a in self._open.items()}
+
     def _reserve(self, n_rows: int) -> None:
-        arrays = self._arrays
-        for name in arrays:
-            if (room := len(arrays[name])) >= n_rows:
-                continue
-            spare = room if self.size * arrays["scores"][:1].size < _DOUBLING_CELLS else room // 8
-            shape = max(n_rows, room + spare), *arrays[name].shape[1:]
-            try:
-                arrays[name].resize(shape)  # the allocator moves pages, not bytes
-            except ValueError:  # an analysis or a pickle's buffer shares the memory
-                grown = np.empty(shape, arrays[name].dtype)
-                grown[: self.size] = arrays[name][: self.size]
-                arrays[name] = grown
+        """Open a new part if need be. Growing one array instead would copy it again and again."""
+        scores = self._open["scores"]
+        if self._used + n_rows > len(scores):
+            usual = min(
+                self.size, max(_PART_SCORES // math.prod(scores.shape[1:]), self.size // 16)
+            )
+            full = self._parts() if self._used else self._full
+            self._full, self._open, self._used = (
+                full,
+                self._blank(n_rows * max(1, usual // n_rows)),
+                0,
+            )
+
+
+def _starts(parts: list[Part]) -> list[int]:
+    return [0, *accumulate(len(part["scores"]) for part in parts)]
 
 
 @kernel
