@@ -208,6 +208,18 @@ def false_alarms() -> None:
             shares[name].append((table["p"] < 0.05).mean())
     for name, found in shares.items():
         show(f"false alarms at 5%: {name}", found)
+    unpaired, in_clusters = [], []
+    for sizes, auc in itertools.product([(25, 25), (30, 300), (200, 200)], (0.7, 0.9)):
+        y, s, study = studies(20_000, *sizes, auc)
+        sites = rs.roc(y, s, by={"pair": study // 2, "site": study % 2})
+        unpaired.append((sites.compare(between="site")["p"] < 0.05).mean())
+    for n_clusters, auc in itertools.product((20, 200), (0.7, 0.9)):
+        rows = clustered(n_clusters, auc)
+        noise = rng.normal(size=(2, rows["cluster"][-1] + 1))[:, rows["cluster"]]
+        rows["y_score"] = dict(zip("ab", rows["y_score"] + noise / 2, strict=True))
+        in_clusters.append((rs.roc(**rows).compare()["p"] < 0.05).mean())
+    show("false alarms at 5%: unpaired DeLong", unpaired)
+    show("false alarms at 5%: paired DeLong, clusters", in_clusters)
 
 
 def main() -> None:

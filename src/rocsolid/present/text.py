@@ -35,12 +35,21 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
 
 
+def _columns(text: str) -> int:
+    """Return how many columns of a terminal some text fills."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def aligned(rows: Sequence[Sequence[str]], right: Sequence[bool]) -> list[str]:
     """Lay out rows of cells in columns, with those marked `right` aligned to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_columns, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(
-            cell.rjust(width) if to_right else cell.ljust(width)
+            (cell.rjust if to_right else cell.ljust)(width + len(cell) - _columns(cell))
             for cell, width, to_right in zip(row, widths, right, strict=True)
         ).rstrip()
         for row in rows
