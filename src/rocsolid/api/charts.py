@@ -18,16 +18,15 @@ from rocsolid.api.lines import (
     tables_of,
     thinned_lines,
 )
+from rocsolid.api.roc_extras import band_series, mean_series
 from rocsolid.api.tables import stacked
 from rocsolid.errors import InputError, option
-from rocsolid.inference import design, intervals
-from rocsolid.inference.bootstrap import resample
 from rocsolid.inference.results import Options, check_choice, check_count
 from rocsolid.measures import profiles
 from rocsolid.measures.rates import Confusion, rate
 from rocsolid.measures.thinning import Columns, thinned
 from rocsolid.present.chart import COLOURS, DASHES, KINDS, Axis, Chart, Series
-from rocsolid.present.display import estimate_text, percent
+from rocsolid.present.display import estimate_text
 from rocsolid.present.text import number
 from rocsolid.ranking.blocks import NEG, POS, Detail
 from rocsolid.ranking.keys import Array
@@ -117,7 +116,7 @@ class Charts:
         self.named |= count_lines(self.analysis) > 1
         self.lines = [line for line in self.lines if line.defined]
         #: Too many curves to tell apart are drawn faintly, in one colour for each score.
-        self._bundled = len(self.lines) > len(COLOURS) and self.lines[0].curves.n_segments > 1
+        self.bundled = len(self.lines) > len(COLOURS) and self.lines[0].curves.n_segments > 1
 
     def _least(self, *labels: int) -> float:
         counts = (own[0].curves.counts()[list(labels)].max() for own in by_score(self.lines))
@@ -155,16 +154,16 @@ class Charts:
             table = self.analysis.summary(metric, **asdict(self.options))
         return table.filter(pl.col("metric") == metric)
 
-    def _label(self, name: str, metric: str, row: dict[str, Any]) -> str:
+    def label(self, name: str, metric: str, row: dict[str, Any]) -> str:
         text = f"{metric.upper()} {estimate_text(row, 3, self.options.confidence_level)}"
         return f"{name}: {text}" if self.named else text
 
-    def _series(self, line: Line, x: Array, y: Array, **look: Any) -> Series:
+    def series(self, line: Line, x: Array, y: Array, **look: Any) -> Series:
         look.setdefault("label", line.name if self.named else "")
         return Series(x, y, style=self._styles[line.index], curve=line.index, **look)
 
     def _bundles(self, series: Sequence[Series], always: bool = False) -> list[Series]:
-        if not (always or self._bundled):
+        if not (always or self.bundled):
             return list(series)
         redrawn = []
         for style, own in enumerate(by_score(self.lines)):
@@ -187,63 +186,18 @@ class Charts:
             if log_fpr:
                 x, y, rows = _bent(x, y, rows, spaced(self.pixels // 2))
                 x, y, rows = x[x > 0], y[x > 0], rows[x > 0]
-            label = self._label(line.name, "auc", aucs.row(line.index, named=True))
-            series.append(self._series(line, x, y, label=label, rows=rows))
+            label = self.label(line.name, "auc", aucs.row(line.index, named=True))
+            series.append(self.series(line, x, y, label=label, rows=rows))
         series = self._bundles(series, mean)
         if mean:
-            series += self._means(spaced(columns.count + 1), band)
+            series += mean_series(self, spaced(columns.count + 1), band)
         elif band:
-            series += self._bands(spaced(_BAND_POINTS + 1))
+            series += band_series(self, spaced(_BAND_POINTS + 1))
         chance = spaced(100 if log_fpr else 2)
         x_axis = Axis(_FPR, columns.low, 1, "log" if log_fpr else "linear")
         below = aucs["value"].to_numpy()[[line.index for line in self.lines]] < 0.5
         corner = "best" if log_fpr or below.any() else "lower right"
         return Chart(x_axis, Axis(_TPR), [*series, Series(chance, chance, "Chance")], legend=corner)
-
-    def _means(self, fprs: Array, band: bool) -> list[Series]:
-        """Average each score's curves vertically, so that the area under it is the mean AUC."""
-        study, series = self.analysis._study, []
-        if study.classes is not None and study.groups:
-            raise InputError(
-                f"{option('mean')} is over classes or groups. Leave out {option('by')}."
-            )
-        averages = self.analysis.average("auc", **asdict(self.options))
-        for style, own in enumerate(by_score(self.lines)):
-            heights = profiles.tpr_profile(own[0].ranking, fprs)[[line.segment for line in own]]
-            centre = heights.mean(axis=0)
-            row = averages.row(own[0].index // own[0].curves.n_segments, named=True)
-            rise = fprs[:1] if fprs[0] == 0 else fprs[:0]
-            x, y = np.concatenate([rise, fprs]), np.concatenate([rise, centre])
-            name = short_name(f"{own[0].curves.name}, mean" if len(study.curves) > 1 else "Mean")
-            series.append(Series(x, y, self._label(name, "auc", row), style))
-            if band and len(own) > 1:
-                spread = heights.std(axis=0, ddof=1)
-                low, high = np.maximum(centre - spread, 0), np.minimum(centre + spread, 1)
-                label = "\u00b1 1 standard deviation"
-                series.append(Series(fprs, centre, label, style, "band", low=low, high=high))
-        return series
-
-    def _bands(self, fprs: Array) -> list[Series]:
-        if self._bundled:
-            raise InputError(
-                f"{option('band')} is for up to {len(COLOURS)} curves. Plot fewer, or add {option('mean')}."
-            )
-        level, series = self.options.confidence_level, []
-        for own in by_score(self.lines):
-            curves, read = own[0].curves, partial(profiles.tpr_profile, fprs=fprs)
-            ((draws,),) = resample([curves], [read], Detail.RUNS, self.options, fix_classes=True)
-            draws.sort(axis=0)
-            drawn = np.reshape(intervals.percentile(draws, level), (2, -1, fprs.size))
-            # Resampling cannot vary a TPR of 0 or 1, so the band includes Wilson's interval.
-            heights, sizes = read(own[0].ranking), design.effective_sizes(curves)[POS, :, None]
-            least, most = intervals.wilson(heights, sizes, intervals.critical_value(level))
-            low, high = np.fmin(drawn[0], least), np.fmax(drawn[1], most)
-            label = f"Pointwise {percent(level)} band"
-            for line in own:
-                at = line.segment
-                look = {"label": label, "shape": "band", "low": low[at], "high": high[at]}
-                series.append(self._series(line, fprs, heights[at], **look))
-        return series
 
     def pr(self) -> Chart:
         aps, series, shares = self._estimates("ap"), [], set()
@@ -251,9 +205,9 @@ class Charts:
             precision = points["precision"]
             precision[0] = precision[1]
             shares.add(round(float(precision[-1]), 12))
-            label = self._label(line.name, "ap", aps.row(line.index, named=True))
+            label = self.label(line.name, "ap", aps.row(line.index, named=True))
             look = {"label": label, "shape": "steps", "rows": points["row"]}
-            series.append(self._series(line, points["tpr"], precision, **look))
+            series.append(self.series(line, points["tpr"], precision, **look))
         series = self._bundles(series)
         if len(shares) == 1:
             (share,) = shares
@@ -268,8 +222,8 @@ class Charts:
         grid = ndtr(np.linspace(ndtri(columns.low), -ndtri(columns.low), self.pixels))
         for line, points in self._points(columns):
             x, y, rows = _bent(points["fpr"], points["tpr"], points["row"], grid, grid)
-            label = self._label(line.name, "auc", aucs.row(line.index, named=True))
-            series.append(self._series(line, x, 1 - y, label=label, rows=rows))
+            label = self.label(line.name, "auc", aucs.row(line.index, named=True))
+            series.append(self.series(line, x, 1 - y, label=label, rows=rows))
         x_axis, y_axis = (
             chart_axes.error_axis(f"False {side} rate (%)", columns.low)
             for side in ("positive", "negative")
@@ -278,7 +232,7 @@ class Charts:
 
     def gains(self) -> Chart:
         found = self._points(self.columns("gains"))
-        series = [self._series(line, p["depth"], p["tpr"], rows=p["row"]) for line, p in found]
+        series = [self.series(line, p["depth"], p["tpr"], rows=p["row"]) for line, p in found]
         series = self._bundles(series)
         if len(shares := {round(float(points["precision"][-1]), 12) for _, points in found}) == 1:
             series.append(
@@ -301,7 +255,7 @@ class Charts:
             cells = Confusion(*(points[name][1:].astype(float) for name in Confusion._fields))
             for i, (name, title) in enumerate(rates.items()):
                 label = f"{line.name}: {title.lower()}" if self.named else title
-                one = self._series(line, x, rate(name, cells), label=label, shape="steps")
+                one = self.series(line, x, rate(name, cells), label=label, shape="steps")
                 series.append(_paired(one, i) if self.named else replace(one, style=i))
         return Chart(Axis("Threshold", columns.low, columns.high), Axis("Rate"), series, False)
 
@@ -316,7 +270,7 @@ class Charts:
                 y = np.concatenate([[0], masses[label] / masses[label].sum(), [0]])
                 if len(self.lines) > 1:
                     name = f"{line.name}: {side.lower()}s"
-                    series.append(_paired(self._series(line, x, y, label=name, shape="steps"), i))
+                    series.append(_paired(self.series(line, x, y, label=name, shape="steps"), i))
                 else:
                     value = (study.neg_label, study.pos_label)[label]
                     name = side + ("" if value is None else f" ({short_name(str(value))})")
@@ -340,8 +294,8 @@ class Charts:
             # Joining bins of a row or two would draw a zigzag that means nothing.
             sparse = line.curves.counts()[:, line.segment].sum() < _FEWEST_JOINED
             bars = {"shape": "dots" if sparse else "points", "low": low, "high": high}
-            bars = {} if self._bundled else bars
-            series.append(self._series(line, x, y, label=label, **bars))
+            bars = {} if self.bundled else bars
+            series.append(self.series(line, x, y, label=label, **bars))
             if not self.named:
                 x = fitted.select("score_low", "score_high").to_numpy().ravel()
                 y = fitted["observed"].to_numpy().repeat(2)
@@ -354,7 +308,7 @@ class Charts:
         tables, series = tables_of(self.lines, curve_tables.net_benefit_table, None), []
         for line, table in zip(self.lines, tables, strict=True):
             x, y = table["threshold"].to_numpy(), table["net_benefit"].to_numpy()
-            series.append(self._series(line, x, y, label=line.name))
+            series.append(self.series(line, x, y, label=line.name))
         series = self._bundles(series)
         # Each prevalence has its own line for treating all.
         for y in np.unique([table["treat_all"].to_numpy() for table in tables], axis=0):

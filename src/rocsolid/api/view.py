@@ -197,12 +197,13 @@ class View:
         if rows["tp"]["value"] is None:
             raise InputError(rows["threshold"]["note"])
         found = choose(ranking, rule, setting, line.curves.unit)
+        adjusted = setting.prevalence and f"Rates are at a prevalence of {setting.prevalence}."
         calls, key = found.calls[line.segment], found.key[line.segment]
         return {
             "rule": rule.text,
             "row": paging.row_of(ranking, line.segment, key) if calls else 0,
             "intervals": {name: display.interval_text(row) for name, row in rows.items()},
-            "note": rows["threshold"]["note"],
+            "note": " ".join(filter(None, [rows["threshold"]["note"], adjusted])),
         }
 
 

@@ -89,13 +89,13 @@ class Chart:
     legend: str = "best"
 
     def as_json(self) -> dict[str, Any]:
-        """Return the chart for the browser, with coordinates to seven digits."""
+        """Return the chart for the browser, with coordinates to five digits."""
         axes = {
             name: {"title": a.title, "range": a.padded(), "scale": a.scale, "ticks": a.ticks}
             for name, a in (("x", self.x), ("y", self.y))
         }
-        # Seven digits are too few for an axis that is short and far from zero.
-        shorten = abs(self.x.low) < 100 * (self.x.high - self.x.low)
+        # Five digits are too few for an axis that is short and far from zero.
+        shorten = abs(self.x.low) <= self.x.high - self.x.low
         return {**axes, "series": [_series_json(series, shorten) for series in self.series]}
 
 
@@ -112,5 +112,5 @@ def _series_json(series: Series, shorten: bool) -> dict[str, Any]:
 def _shortened(values: Array) -> list[float | None]:
     finite = np.isfinite(values).tolist()
     return [
-        float(f"{v:.7g}") if ok else None for v, ok in zip(values.tolist(), finite, strict=True)
+        float(f"{v:.5g}") if ok else None for v, ok in zip(values.tolist(), finite, strict=True)
     ]

@@ -155,9 +155,15 @@ def gains_table(frame: pl.DataFrame) -> Table:
         "gain": "Share found so far",
         "cumulative_lift": "Lift so far",
     }
+
+    def text(value: float | None, column: str) -> str:
+        if column not in ("rows", "positives") or value is None:
+            return number(value)
+        return f"{value:,.1f}" if frame["rows"][0] >= 10 else number(value, 3)
+
     cells = [
-        [str(row["bin"]), threshold_text(row["threshold"]), *(number(row[c]) for c in columns)]
+        [str(row["bin"]), threshold_text(row["threshold"]), *(text(row[c], c) for c in columns)]
         for row in frame.iter_rows(named=True)
     ]
-    notes = ["Rows that tie across two deciles are shared between them."]
+    notes = ["Rows at the edge of two deciles are shared between them."]
     return table("Gains by decile", ["Decile", "Threshold", *columns.values()], cells, notes=notes)

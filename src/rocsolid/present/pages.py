@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import re
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -41,6 +42,7 @@ def report_html(
     # One file cannot import another, so the modules are joined in the order of their imports.
     joined = "".join((ASSETS / name).read_text("utf-8") for name in _MODULES)
     scripts = plotly_script().read_text("utf-8"), re.sub(r"(?m)^import .*\n", "", joined)
+    compact = json.dumps(json.loads("".join(json_chunks(data))), separators=(",", ":"))
     digests = (base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts)
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
     return (
@@ -55,7 +57,7 @@ def report_html(
             policy=f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; "
             "img-src data:; base-uri 'none'; form-action 'none'",
             style=(ASSETS / "results.css").read_text("utf-8"),
-            data="".join(json_chunks(data)).replace("<", "\\u003c"),
+            data=compact.replace("<", "\\u003c"),
             plotly=scripts[0],
             script=scripts[1],
         )

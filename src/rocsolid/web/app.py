@@ -10,7 +10,7 @@ import anyio
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, HTMLResponse, Response, StreamingResponse
 from starlette.routing import Route
 
@@ -256,5 +256,5 @@ def create_app(store: Store, upload_bytes: int = UPLOAD_BYTES) -> Starlette:
         _route("analyses/{key}/figures/{kind}.{suffix}", api.figure),
         _route("analyses/{key}/report.html", api.report),
     ]
-    refusals = dict.fromkeys((InputError, GoneError, HTTPException), _refuse)
+    refusals = dict.fromkeys((InputError, GoneError, HTTPException, ClientDisconnect), _refuse)
     return Starlette(routes=routes, middleware=[Middleware(Guard)], exception_handlers=refusals)

@@ -8,7 +8,7 @@ import polars as pl
 from rocsolid.errors import InputError, counted
 from rocsolid.inputs.files.spelling import is_missing, is_number
 
-_BRACKETED = re.compile(r"(?s)\s*(?:\w+\s*(?:=|<-)\s*)?(?:c|(?:np\.)?array)?[\[({]+(.*?)[\])}]+\s*")
+_OPENING = re.compile(r"(?:\w+\s*(?:=|<-)\s*)?(?:c|(?:np\.)?array)?[\[({]+")
 _DECIMAL_COMMA = re.compile(r"[^,.]*(,[^,.]+)?")
 
 
@@ -19,8 +19,8 @@ def items_of(text: str, *, numbers: bool) -> list[str]:
     (['0.9', '0.8'], ['0,9', '0,8'])
     """
     text = text.strip()
-    if text.endswith((")", "]", "}")) and (inner := _BRACKETED.fullmatch(text)):
-        text = inner[1].strip()
+    if opening := _OPENING.match(text):
+        text = text[opening.end() :].rstrip(")]}").strip()
     text = text.rstrip(",;")
     pieces = text.replace(";", " ").split()
     decimal_commas = numbers and len(pieces) > 1 and all(map(_DECIMAL_COMMA.fullmatch, pieces))

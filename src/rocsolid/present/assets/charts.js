@@ -5,7 +5,7 @@ import { el, fill, swatch } from "./dom.js";
 const MARGIN = { l: 52, r: 12, t: 8, b: 44 };
 const GRID = "rgba(128, 134, 144, 0.16)";
 const FRAME = "rgba(128, 134, 144, 0.55)";
-const MOST_DOTS = 40;
+const MOST_DOTS = 30;
 const MODES = { points: "lines+markers", dots: "markers" };
 
 const scaled = (axis, value) => (axis.scale === "log" ? Math.log10(value) : value);
@@ -31,7 +31,8 @@ function axisLayout(axis) {
 
 function traceOf(series, chart) {
   const width = series.reference || series.faint ? 1.2 : 2.2;
-  const few = series.rows && series.x.length <= MOST_DOTS && chart.x.scale === "linear";
+  const alone = chart.series.filter(({ rows }) => rows).length === 1;
+  const few = alone && series.rows?.at(-1) <= MOST_DOTS && chart.x.scale === "linear";
   const trace = {
     type: "scatter",
     x: series.x,

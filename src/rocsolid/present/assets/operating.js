@@ -79,11 +79,11 @@ export class Operating {
   }
 
   async #load() {
-    try {
-      for (let shown = null; shown !== this.#wish(); ) {
-        shown = this.#wish();
-        const { place, turn } = this;
-        const start = place - (place % PAGE);
+    for (let shown = null; shown !== this.#wish(); ) {
+      shown = this.#wish();
+      const { place, turn } = this;
+      const start = place - (place % PAGE);
+      try {
         if (this.page?.start !== start) {
           const points = await this.source.points(this.curve.index, start, PAGE);
           if (turn !== this.turn) continue;
@@ -91,10 +91,19 @@ export class Operating {
           this.#showPage();
         }
         this.#showPoint(place);
+      } catch (error) {
+        if (turn === this.turn) this.#showNothing(error);
       }
-    } catch (error) {
-      this.onError(error);
     }
+  }
+
+  // Another threshold's numbers must not stand for this one's.
+  #showNothing(error) {
+    this.page = null;
+    const parts = "[data-rate], [data-interval], #cut, #thresholds, #paging, #threshold-note";
+    for (const part of document.querySelectorAll(parts)) part.replaceChildren();
+    for (const mark of document.querySelectorAll(".mark")) mark.hidden = true;
+    this.onError(error);
   }
 
   #wish() {

@@ -113,7 +113,9 @@ export class Results {
     this.boxes.roc.draw(this.drawing.charts[byId("log-fpr").checked ? "roc_log" : "roc"]);
   }
 
-  #mark({ marks }) {
+  #mark(point) {
+    if (!point) return;
+    const { marks } = point;
     const { roc, pr, gains, distribution, calibration } = this.boxes;
     roc.place(marks.fpr, marks.tpr, this.look.colour);
     pr.place(marks.tpr, marks.precision, this.look.colour);
@@ -134,6 +136,9 @@ export class Results {
     youden.classList.toggle("long", curve.youden.length > 8);
     fill(byId("tiles"), [...tiles, youden]);
     byId("subject").textContent = nCurves === 1 ? "Results" : curve.name;
+    for (const label of document.querySelectorAll(".whose")) {
+      label.textContent = nCurves === 1 ? "" : curve.name;
+    }
     byId("counts").textContent = `${curve.positives} positive and ${curve.negatives} negative rows`;
     fill(byId("notes"), [notesList(notes, "notes")]);
     const remarks = curve.figures.filter((f) => f.note).map((f) => `${f.title}: ${f.note}`);
