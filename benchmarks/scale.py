@@ -56,8 +56,8 @@ def on_spark(folder: Path, name: str) -> None:
         evaluator = BinaryClassificationEvaluator(rawPredictionCol="score")
         calls = [lambda data: rs.roc("label", "score", data).auc, evaluator.evaluate]
         times = []
-        for call in calls:  # each warms up on a hundredth of the rows, and then runs once
-            call(frame.sample(0.01, seed=0))
+        for call in calls:  # each warms up on a twentieth of the rows, and then runs once
+            call(frame.sample(0.05, seed=0))
             times.append(clocked(lambda call=call: call(frame)))
         summary, _ = clocked(lambda: rs.roc("label", "score", frame).summary())
     (ours, auc), (theirs, binned) = times

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 import pytest
+from matplotlib.figure import Figure
 from polars.testing import assert_frame_equal
 
 import rocsolid as rs
@@ -92,9 +93,11 @@ REFUSALS = {
 
 
 class Contract:
+    memory = SMALL
+
     def both(self, spread, frame, y_score="score", **options):
         """Analyse on the engine, and in memory."""
-        ours = rs.roc("label", y_score, spread(partitions(frame)), memory=SMALL, **options)
+        ours = rs.roc("label", y_score, spread(partitions(frame)), memory=self.memory, **options)
         return ours, rs.roc("label", y_score, frame, **options)
 
     def test_every_result_is_the_one_in_memory(self, spread):
@@ -111,6 +114,25 @@ class Contract:
             with pytest.raises(RowsNeededError, match="needs all the rows at once, but they"):
                 refused()
         assert "needs all the rows at once" in ours.summary(areas[0])["note"].item()
+
+    def test_the_thinned_curve_the_plot_and_the_report(self, spread, tmp_path):
+        ours, theirs = self.both(spread, predictions())
+        thinned = ours.thinned_curve(pixels=100)
+        assert 100 < thinned.height < 1000
+        assert_same(thinned, theirs.thinned_curve(pixels=100))
+        assert_same(
+            thinned[1:], theirs.curve().join(thinned, "threshold", "semi", maintain_order="left")
+        )
+
+        drawn, expected = (r.plot(ax=Figure().subplots()).get_lines() for r in (ours, theirs))
+        assert max(len(line.get_xydata()) for line in drawn) > 100
+        for line, other in zip(drawn, expected, strict=True):
+            np.testing.assert_array_equal(line.get_xydata(), other.get_xydata())
+
+        ours.report(path := tmp_path / "report.html")
+        page = path.read_text(encoding="utf-8")
+        assert f"{theirs.auc:.4f}" in page
+        assert "30,000 rows" in page
 
     def test_skew_changes_nothing(self, spread):
         ours, theirs = self.both(spread, skewed(), lower=True)
@@ -139,7 +161,9 @@ class Contract:
             won += times * negatives * label
             negatives, positives = negatives + times * (1 - label), positives + times * label
         assert won > 2**64
-        ours = rs.roc("label", "score", spread(partitions(frame)), count="times", memory=SMALL)
+        ours = rs.roc(
+            "label", "score", spread(partitions(frame)), count="times", memory=self.memory
+        )
         assert ours.auc == float(Fraction(won, negatives * positives))
 
     @pytest.mark.parametrize("case", REFUSALS)
@@ -149,12 +173,14 @@ class Contract:
         with pytest.raises(rs.InputError) as expected:
             rs.roc("label", "score", self.collected(data), **options)
         with pytest.raises(rs.InputError, match=f"^{re.escape(str(expected.value))}$"):
-            rs.roc("label", "score", data, memory=SMALL, **options)
+            rs.roc("label", "score", data, memory=self.memory, **options)
 
     def test_what_cannot_be_sliced_is_refused_at_once(self, spread):
         frame = predictions()
         data = spread(partitions(frame))
         with pytest.raises(RowsNeededError, match="with cluster needs all the rows"):
-            rs.roc("label", "score", data, cluster="site", memory=SMALL)
+            rs.roc("label", "score", data, cluster="site", memory=self.memory)
         with pytest.raises(rs.InputError, match="takes only the names of its columns"):
-            rs.roc("label", "score", data, sample_weight=frame["weight"].to_numpy(), memory=SMALL)
+            rs.roc(
+                "label", "score", data, sample_weight=frame["weight"].to_numpy(), memory=self.memory
+            )

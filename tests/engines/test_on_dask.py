@@ -98,10 +98,26 @@ def test_a_worker_killed_in_the_shuffle_changes_no_bit(client, spread, tmp_path)
     assert len(before - set(client.run(os.getpid).values())) == 1
 
 
+def kill_the_busiest_worker(client):
+    holder = max(client.has_what().items(), key=lambda item: len(item[1]))[0]
+    os.kill(client.run(os.getpid, workers=[holder])[holder], signal.SIGKILL)
+
+
 def test_slices_lost_with_a_worker_are_made_again(client, spread):
     frame = predictions()
     client.wait_for_workers(2)
     analysis = rs.roc("label", "score", spread(partitions(frame)), memory=SMALL)
-    holder = max(client.has_what().items(), key=lambda item: len(item[1]))[0]
-    os.kill(client.run(os.getpid, workers=[holder])[holder], signal.SIGKILL)
+    kill_the_busiest_worker(client)
     assert analysis.auc == rs.auc(frame["label"], frame["score"])
+
+
+def test_rows_that_come_out_differently_the_second_time_are_refused(client, spread):
+    client.wait_for_workers(2)
+    data = spread(partitions(predictions()))
+    unseeded = data.map_partitions(
+        lambda part: part.assign(score=np.random.default_rng().normal(size=len(part)))
+    )
+    analysis = rs.roc("label", "score", unseeded, memory=SMALL)
+    kill_the_busiest_worker(client)
+    with pytest.raises(rs.InputError, match="different rows when part of it was computed again"):
+        analysis.summary("auc")

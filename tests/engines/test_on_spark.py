@@ -50,6 +50,8 @@ def spread(spark, tmp_path):
 
 
 class TestOnSpark(Contract):
+    memory = "2MB"  # each slice costs a task in every pass
+
     def collected(self, data):
         return data.toArrow()
 
@@ -70,6 +72,11 @@ def test_columns_that_cannot_be_ranked_in_slices_are_refused(spread):
         rs.roc("label", "long", spread([frame]))
     with pytest.raises(rs.InputError, match=r"holds array<double> values.*vector_to_array"):
         rs.roc("label", "pair", spread([frame]))
+
+
+def test_a_frame_without_rows_is_refused(spread):
+    with pytest.raises(rs.InputError, match="column 'label' has no rows"):
+        rs.roc("label", "score", spread([predictions(10)]).where("score > 99"))
 
 
 def test_spark_lets_go_with_the_analysis(spark, spread):

@@ -82,7 +82,7 @@ class Sorter:
         try:
             sample = checked(columns, request, own=False, both=False)
         except InputError as error:
-            if (found := witnesses.of_refused(columns, omit=omit, first=batch == (0, 0))) is None:
+            if (found := witnesses.of_refused(columns, omit=omit)) is None:
                 raise
             cells = witnesses.taken(frame, found.rows)
             return Survey(batch, len(frame), str(error), found, cells), {}

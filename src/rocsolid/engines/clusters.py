@@ -14,8 +14,6 @@ _TASK_BYTES = 512 * 10**6
 def cluster_study(request: Request, frame: Any, budget: int | None) -> Study:
     """Rank a Dask or Spark frame where it is, with `budget` bytes for each task."""
     kind = type(frame)
-    if hasattr(kind, "to_spark") and hasattr(kind, "columns"):  # the pandas interface to Spark
-        return cluster_study(request, frame.to_spark(), budget)
     if hasattr(kind, "mapInArrow"):
         from rocsolid.engines.on_spark import OnSpark
 
@@ -26,5 +24,5 @@ def cluster_study(request: Request, frame: Any, budget: int | None) -> Study:
         return sliced_study(OnDask(request, frame), budget or _TASK_BYTES)
     raise InputError(
         f"data is a {library_of(frame)} {kind.__name__}. Pass a DataFrame that has the label and "
-        "score columns."
+        "score columns." + " Convert this one with .to_spark()." * hasattr(kind, "to_spark")
     )

@@ -27,7 +27,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _TASKS = 2  # one computes, on every core, while the other waits for the disk
-_SHARES = 2 * _TASKS  # half of the budget is left to the reader and the interpreter
+_MOST_TASK_BYTES = 512 * 10**6  # larger batches are no faster
+_RESERVED = 400 * 10**6  # for the interpreter, its libraries and the reader's buffers
 
 
 def file_study(request: Request, table: FileTable, budget: int) -> Study | None:
@@ -35,7 +36,9 @@ def file_study(request: Request, table: FileTable, budget: int) -> Study | None:
     request = request.resolved(table.resolve)
     if table.describe()["where"] is not None and _keeps_few(request, table, budget):
         return None
-    return sliced_study(_OnDisk(request, table, budget), budget // _SHARES)
+    # One more batch is being read while the tasks run.
+    task_bytes = (budget - min(_RESERVED, budget // 4 * 3)) // (_TASKS + 1)
+    return sliced_study(_OnDisk(request, table, budget), min(task_bytes, _MOST_TASK_BYTES))
 
 
 def _keeps_few(request: Request, table: FileTable, budget: int) -> bool:

@@ -52,12 +52,17 @@ class SlicedRanking(Ranking):
         return self._read(read, detail, joined=False)
 
     def gather(self, read: Callable[[Stretch], Array], detail: Detail) -> Array:
-        if not isinstance(read, FunctionType):
+        parts = (
+            (read.func, *read.args, *read.keywords.values())
+            if isinstance(read, partial)
+            else (read,)
+        )
+        if not all(isinstance(part, FunctionType) for part in parts):
             return np.concatenate(self._read(read, detail, joined=True))
-        # A pass is dear, and a reader without arguments always gives the same result.
-        if read not in self._gathered:
-            self._gathered[read] = np.concatenate(self._read(read, detail, joined=True))
-        return self._gathered[read].copy()
+        # A pass is dear, and a reader made of functions alone always gives the same result.
+        if parts not in self._gathered:
+            self._gathered[parts] = np.concatenate(self._read(read, detail, joined=True))
+        return self._gathered[parts].copy()
 
     def _read(self, read: Callable[[Stretch], Any], detail: Detail, *, joined: bool) -> list[Any]:
         found = dict(self._slices.each(_Pass(read, detail, joined, self.frame, self._places)))

@@ -20,9 +20,10 @@ from rocsolid.inputs.missing import omits
 from rocsolid.ranking.blocks import Ranking, StoredRanking
 from rocsolid.ranking.keys import coding_of
 
-#: What a task needs for each row, at worst: when it merges weighted groups.
-BYTES_PER_ROW = 128
-_MOST_ROWS_AT_ONCE = 4_000_000  # more would only miss the processor's caches
+# What a task needs for each row at worst, with room for what the allocator holds back.
+_BYTES_PER_ROW, _BYTES_PER_WEIGHTED_ROW = 128, 256
+_LEAST_ROWS_AT_ONCE = 2000  # the parts of the shuffle grow in number as the square of 1 / this
+_MOST_ROWS_AT_ONCE = 16_000_000  # a run or a slice must stay under Arrow's 2 GB for one cell
 _HEAD_ROWS = 1000
 
 
@@ -59,7 +60,9 @@ class Engine(ABC):
 def sliced_study(engine: Engine, task_bytes: int) -> Study:
     """Rank an engine's rows, with about `task_bytes` of memory for each task."""
     _check_arguments(engine)
-    rows_at_once = min(task_bytes // BYTES_PER_ROW, _MOST_ROWS_AT_ONCE)
+    plain = engine.request.sample_weight is None and engine.request.count is None
+    affordable = task_bytes // (_BYTES_PER_ROW if plain else _BYTES_PER_WEIGHTED_ROW)
+    rows_at_once = min(max(affordable, _LEAST_ROWS_AT_ONCE), _MOST_ROWS_AT_ONCE)
     sorter = Sorter(_with_classes_settled(engine), rows_at_once)
     failed = True
     try:
@@ -79,6 +82,7 @@ def sliced_study(engine: Engine, task_bytes: int) -> Study:
         {} if sample.groups is None else sample.groups.keys,
         sum(survey.omitted for survey in surveys),
         sum(survey.weightless for survey in surveys),
+        has_counts=sample.count is not None,
     )
 
 

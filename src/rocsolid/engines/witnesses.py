@@ -40,16 +40,14 @@ class Witnesses:
     group: Array | None = None
 
 
-def of_refused(columns: Columns, *, omit: bool, first: bool) -> Witnesses | None:
+def of_refused(columns: Columns, *, omit: bool) -> Witnesses | None:
     """Pick the witnesses of a batch that failed, or None if its own error says it all."""
     try:
         faults, _ = _faults(columns, omit)
     except InputError:  # not numbers
         return None
     labels = _label_codes(columns.labels)
-    n_labels = max(int(codes.max()) + 1 for codes in labels)
-    # Two labels and no faulty cell in the very first batch: an argument is wrong, so read no more.
-    if n_labels > _MOST_LABELS or (first and n_labels == 2 and not faults):
+    if any(codes.max() >= _MOST_LABELS for codes in labels):  # scores or ids, so read no further
         return None
     return Witnesses(*_of_each_kind(labels, faults))
 
@@ -75,7 +73,7 @@ def of_passed(columns: Columns, sample: Sample, *, omit: bool) -> Witnesses:
     if sample.groups is not None:
         extra.append(_first_rows(sample.groups.of_row, sample.groups.size))
     if sample.weight is not None and sample.n_rows:
-        extra.append(sample.weight.argmax(keepdims=True))
+        extra.append(sample.weight.argmax(axis=0, keepdims=True))
     added = np.concatenate(extra)
     rows, repeats = _in_order(rows, repeats, added if kept is None else kept[added])
     at = rows if kept is None else np.searchsorted(kept, rows[np.isin(rows, kept, kind="table")])
