@@ -84,7 +84,8 @@ def as_column(data: Any, name: str, locate: Callable[[int], str] = by_position) 
         values = values.astype(values.dtype.newbyteorder("="))
     if missing is not None and not missing.any():
         missing = None
-    return Column(values, name, missing, column.levels, column.ordered, column.shared, locate)
+    levels = None if column.levels is None else column.levels or [0]  # nulls alone have code 0 too
+    return Column(values, name, missing, levels, column.ordered, column.shared, locate)
 
 
 def _from_numpy(data: Any, name: str) -> Column:
