@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rocsolid.inputs.columns import as_column, check_same_index, library_of
+from rocsolid.inputs.tensors import is_torch, to_numpy
 from rocsolid.ranking.keys import Array
 from rocsolid.ranking.small import MOST_ROWS
 
@@ -44,8 +45,12 @@ def small_arrays(
 def plain_array(data: Any, name: str) -> Array | None:
     """Return the values of an array or a tensor of any length, or None for anything else."""
     if type(data) is np.ndarray:
-        return data[:, 0] if data.shape[1:] == (1,) else data
-    return as_column(data, name).values if library_of(data) in _TENSORS else None
+        values = data
+    elif is_torch(data):
+        values = to_numpy(data, name)
+    else:
+        return as_column(data, name).values if library_of(data) in _TENSORS else None
+    return values[:, 0] if values.ndim == 2 and values.shape[1] == 1 else values
 
 
 def _plain(data: Any, name: str) -> Array | None:

@@ -33,7 +33,11 @@ def to_numpy(data: Any, name: str) -> Array:
     if not is_torch(data):
         return widened(data.get() if hasattr(data, "get") else np.from_dlpack(data))
     try:
-        if data.is_floating_point() and data.itemsize < 4 and str(data.dtype) != "torch.float16":
+        if (
+            (kind := data.dtype).is_floating_point
+            and kind.itemsize < 4
+            and str(kind) != "torch.float16"
+        ):
             data = data.detach().cpu().float()  # NumPy has no bfloat16 or float8
         values: Array = data.numpy(force=True)
     except (TypeError, RuntimeError) as error:

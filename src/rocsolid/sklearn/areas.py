@@ -67,8 +67,7 @@ def roc_auc_score(
     check_option(average, "average", _AVERAGES)
     check_option(multi_class, "multi_class", ("raise", "ovr", "ovo"))
     if max_fpr is None:
-        small = conventions.small_rows(y_true, y_score, sample_weight)
-        if small and (value := areas.small_area(*small, False, False)) is not None:
+        if (value := _small(y_true, y_score, sample_weight, False)) is not None:
             return value
     elif not (isinstance(max_fpr, Real) and 0 < max_fpr <= 1):
         raise InputError(f"max_fpr is {shown(max_fpr)}. Pass a rate above 0 and at most 1.")
@@ -82,6 +81,9 @@ def roc_auc_score(
         if len(truth.classes) == 1:
             warn_undefined(_ONE_CLASS.format(""))
             return np.nan
+        value = None if max_fpr else _small(truth.codes, y_score, sample_weight, False)
+        if value is not None:
+            return value
         return _averaged(measure, Detail.RUNS, truth.codes, scores, weight, "micro")
     _check_multiclass_options(multi_class, average, max_fpr, weight)
     truth = _with_classes(truth, scores, labels)
@@ -115,10 +117,9 @@ def average_precision_score(
     0.75
     """
     check_option(average, "average", _AVERAGES)
-    if type(pos_label) is int and pos_label == 1:
-        small = conventions.small_rows(y_true, y_score, sample_weight)
-        if small and (value := areas.small_area(*small, False, True)) is not None:
-            return value
+    plain = type(pos_label) is int and pos_label == 1
+    if plain and (value := _small(y_true, y_score, sample_weight, True)) is not None:
+        return value
     conventions.check_label(pos_label)
     truth, scores = conventions.read_truth(y_true), conventions.read_numbers(y_score, "y_score")
     if truth.is_binary:
@@ -134,6 +135,8 @@ def average_precision_score(
         positive = truth.equals(pos_label)
     else:
         positive = _one_hot(_with_classes(truth, scores, None))
+    if (value := _small(positive, y_score, sample_weight, True)) is not None:
+        return value
     weight = conventions.read_weight(sample_weight)
     return _averaged(_precisions, Detail.POSITIVES, positive, scores, weight, average)
 
@@ -161,6 +164,11 @@ def auc(x: Any, y: Any) -> float:
             "auc(recall, precision). For labels and scores use roc_auc_score."
         )
     return area
+
+
+def _small(labels: Any, y_score: Any, weight: Any, precision: bool) -> float | None:
+    small = conventions.small_rows(labels, y_score, weight)
+    return small and areas.small_area(*small, False, precision)
 
 
 def _coordinates(data: Any, name: str) -> Array:

@@ -149,11 +149,15 @@ def _points(
 
     `widen` gives float64 thresholds, `two` demands two labels, and `totals` the user's own units.
     """
-    if sample_weight is None and (pos_label is None or (type(pos_label) is int and pos_label == 1)):
-        small = conventions.small_rows(y_true, y_score, None)
-        dtype = small and (np.float64 if widen else small[1].dtype)
-        if small and (points := small_points(small[0], small[1], dtype, backwards)):
-            return points
+
+    def if_small(labels: Any) -> Points | None:
+        if sample_weight is not None or not (rows := conventions.small_rows(labels, y_score, None)):
+            return None
+        return small_points(rows[0], rows[1], np.float64 if widen else rows[1].dtype, backwards)
+
+    plain = pos_label is None or (type(pos_label) is int and pos_label == 1)
+    if plain and (points := if_small(y_true)):
+        return points
     truth = conventions.read_truth(y_true)
     if truth.codes.ndim == 2:
         raise InputError(f"y_true has shape {truth.codes.shape}. Pass one column for each curve.")
@@ -165,9 +169,11 @@ def _points(
         raise InputError(
             f"y_true has the labels {listed(truth.classes)}. A DET curve needs exactly two classes."
         )
+    if points := if_small(positive := truth.equals(pos_label)):
+        return points
     scores = conventions.read_numbers(y_score, "y_score")
     weight = conventions.read_weight(sample_weight)
-    sample = conventions.sample_of(truth.equals(pos_label), scores, weight)
+    sample = conventions.sample_of(positive, scores, weight)
     (score,) = sample.scores
     own = scores.values.dtype if scores.values.dtype == bool else score.values.dtype
     dtype = np.float64 if widen and score.nearest is None else own
