@@ -73,7 +73,7 @@ def test_the_band_covers_the_true_curve_about_as_often_as_it_says():
 @pytest.mark.parametrize("design", ["sample_weight", "count", "cluster", "by"])
 def test_the_band_surrounds_the_curve_in_every_design(design):
     y, scores = binormal(240)
-    values = np.arange(240) % (2 if design == "by" else 40) + 1
+    values = np.arange(240) % (40 if design == "cluster" else 2) + 1
     analysis = rs.roc(y, scores, **{design: values})
     chart = chart_of(analysis, "roc", 100, band=True, n_resamples=200)
     band = next(series for series in chart.series if series.shape == "band")

@@ -62,7 +62,6 @@ def report_of(view: View, at: Any, setting: Setting, title: str | None = None) -
     if view.n_lines > 1:
         overview["tables"].append(display.rates_table(rates, names, rule, options.confidence_level))
     study = analysis._study
-    sample = study.sample
     methods = methods_paragraph(
         view.summary,
         rates,
@@ -74,7 +73,7 @@ def report_of(view: View, at: Any, setting: Setting, title: str | None = None) -
         lower=[curves.name for curves in study.curves if curves.lower],
         design={
             "weights": not view.line(0).ranking.whole,
-            "counts": sample is not None and sample.count is not None,
+            "counts": study.has_counts,
             "clusters": study.curves[0].clustered,
             "classes": study.classes is not None,
             "groups": bool(study.groups),
