@@ -10,7 +10,7 @@ import numpy as np
 import uvicorn
 
 from rocsolid.api.roc import roc
-from rocsolid.api.view import View
+from rocsolid.api.visuals.page_view import View
 from rocsolid.errors import InputError, option, shown
 from rocsolid.measures.rates import Setting
 from rocsolid.web.app import create_app

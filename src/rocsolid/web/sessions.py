@@ -9,9 +9,9 @@ from typing import Any
 import polars as pl
 
 from rocsolid.api.analysis import Analysis
-from rocsolid.api.report import report_of
 from rocsolid.api.roc import roc
-from rocsolid.api.view import Json, View, point_rows
+from rocsolid.api.visuals.html_report import report_of
+from rocsolid.api.visuals.page_view import Json, View, point_rows
 from rocsolid.errors import InputError, shown
 from rocsolid.inference.results import check_choice, check_count
 from rocsolid.inputs.files import choose_columns

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from rocsolid.api import curve_tables, operating
-from rocsolid.api.charts import Charts
-from rocsolid.api.lines import Line, count_lines, line_at, tables_of
 from rocsolid.api.tables import thresholds_of
 from rocsolid.api.threshold import Threshold
+from rocsolid.api.visuals.charts import Charts
+from rocsolid.api.visuals.lines import Line, count_lines, line_at, tables_of
 from rocsolid.errors import InputError
 from rocsolid.inference.results import Options
 from rocsolid.measures import paging, rates

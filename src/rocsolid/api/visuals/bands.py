@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rocsolid.api.lines import by_score, short_name
+from rocsolid.api.visuals.lines import by_score, short_name
 from rocsolid.errors import InputError, option
 from rocsolid.inference import design, intervals
 from rocsolid.inference.bootstrap import resample
@@ -17,7 +17,7 @@ from rocsolid.ranking.blocks import POS, Detail
 from rocsolid.ranking.keys import Array
 
 if TYPE_CHECKING:
-    from rocsolid.api.charts import Charts
+    from rocsolid.api.visuals.charts import Charts
 
 
 def mean_series(charts: "Charts", fprs: Array, band: bool) -> list[Series]:

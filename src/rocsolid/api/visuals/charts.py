@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from rocsolid.api import chart_axes, curve_tables, operating
-from rocsolid.api.lines import (
+from rocsolid.api import curve_tables, operating
+from rocsolid.api.tables import stacked
+from rocsolid.api.visuals import chart_axes
+from rocsolid.api.visuals.bands import band_series, mean_series
+from rocsolid.api.visuals.lines import (
     Line,
     by_score,
     count_lines,
@@ -18,8 +21,6 @@ from rocsolid.api.lines import (
     tables_of,
     thinned_lines,
 )
-from rocsolid.api.roc_extras import band_series, mean_series
-from rocsolid.api.tables import stacked
 from rocsolid.errors import InputError, option
 from rocsolid.inference.results import Options, check_choice, check_count
 from rocsolid.measures import profiles

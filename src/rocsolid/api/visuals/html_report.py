@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from rocsolid import __version__
-from rocsolid.api.lines import Line, thinned_lines
 from rocsolid.api.threshold import Threshold
-from rocsolid.api.view import Json, View, point_rows
+from rocsolid.api.visuals.lines import Line, thinned_lines
+from rocsolid.api.visuals.page_view import Json, View, point_rows
 from rocsolid.atomic import replacing
 from rocsolid.errors import InputError, counted, listed, shown
 from rocsolid.inference.results import Options

@@ -1,0 +1,1 @@
+"""What figures, the page and the report show of an analysis, as data for `present` to draw."""
