@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import polars as pl
-from harness import heading, limit, report, scores, wanted
+from harness import heading, limit, report, scores, timed, wanted
 
 import rocsolid as rs
 
@@ -54,16 +54,21 @@ def on_spark(folder: Path, name: str) -> None:
         spark.sparkContext.setLogLevel("ERROR")
         frame = spark.read.parquet(path)
         evaluator = BinaryClassificationEvaluator(rawPredictionCol="score")
-        calls = [lambda data: rs.roc("label", "score", data).auc, evaluator.evaluate]
-        times = []
-        for call in calls:  # each warms up on a twentieth of the rows, and then runs once
-            call(frame.sample(0.05, seed=0))
-            times.append(clocked(lambda call=call: call(frame)))
+
+        def exact(data=frame):
+            return rs.roc("label", "score", data).auc
+
+        few = frame.sample(0.05, seed=0)
+        exact(few)
+        first, _ = clocked(exact)  # the JVM is still compiling and growing its heap
+        ours, auc = timed(exact, 5)
         summary, _ = clocked(lambda: rs.roc("label", "score", frame).summary())
-    (ours, auc), (theirs, binned) = times
+        evaluator.evaluate(few)
+        theirs, binned = timed(lambda: evaluator.evaluate(frame))
     if auc != rs.auc(rows["label"], rows["score"]):
         raise SystemExit(f"{name}: {auc} is not the AUC in memory")
-    report(name, ours, {"evaluator": theirs}, 15, others={"our whole summary": summary})
+    others = {"our first call": first, "our whole summary": summary}
+    report(name, ours, {"evaluator": theirs}, 15, others=others)
     print(f"  the evaluator is off by {abs(binned - auc):.1e}")
 
 

@@ -3,7 +3,7 @@
 import uuid
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from rocsolid.ranking.blocks import Result
 
 _SCHEMA = f"{NUMBER} int, {DATA} binary"
 _DIGITS_IN_FLOAT = 15
+_ARROW = "spark.sql.execution.arrow."
 
 
 class _Cached:
@@ -65,7 +66,8 @@ class OnSpark(Engine):
     def sort(self, sorter: Sorter) -> list[Survey]:
         # The id keeps this cache apart from that of any other call on the same frame.
         work = partial(_sort, sorter, self._names, uuid.uuid4())
-        return self._keep(self._frame.mapInArrow(work, _SCHEMA)).briefs()
+        with _rows_unweighed(self._frame.sparkSession):
+            return self._keep(self._frame.mapInArrow(work, _SCHEMA)).briefs()
 
     def shuffle(self, plan: Plan) -> tuple[_Cached, list[Listing]]:
         runs = self._cached[0].frame
@@ -81,6 +83,26 @@ class OnSpark(Engine):
     def release(self, *, failed: bool) -> None:
         for cached in self._cached if failed else self._cached[:1]:
             cached.release()
+
+
+@contextmanager
+def _rows_unweighed(session: Any) -> Iterator[None]:
+    """Stop Spark weighing its Arrow batch after every row, which doubles the time of a scan.
+
+    Our few narrow columns are bounded by its limit on rows. The setting is for this thread's jobs
+    alone, and one made on the session overrides it. Spark Connect has no such settings.
+    """
+    is_classic = hasattr(session, "_jsc")
+    if not is_classic or int(session.conf.get(_ARROW + "maxRecordsPerBatch")) <= 0:
+        yield
+        return
+    context, key = session.sparkContext, _ARROW + "maxBytesPerBatch"
+    before = context.getLocalProperty(key)
+    context.setLocalProperty(key, str(2**31 - 1))
+    try:
+        yield
+    finally:
+        context.setLocalProperty(key, before)
 
 
 def _column(frame: Any, name: str, numbers: list[str]) -> Any:
