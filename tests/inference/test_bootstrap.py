@@ -86,3 +86,11 @@ def test_draws_from_a_large_stratum_cross_its_ranges():
     assert (times[:, :300_000].sum(axis=1) == 300_000).all()
     first_range = times[:, : 2**15].sum(axis=1)
     assert first_range.std() == pytest.approx(stats.binom.std(300_000, 2**15 / 300_000), rel=0.2)
+
+
+@pytest.mark.parametrize("prevalence", [0.005, 0.995])
+def test_earlier_calls_do_not_change_the_draws(prevalence):
+    fresh, used = (rs.roc(*oracle.binormal(60_000, prevalence)) for _ in range(2))
+    used.curve()
+    for metric in ("auc", "tpr@fpr<=0.1"):
+        assert interval(fresh, metric, n_resamples=50) == interval(used, metric, n_resamples=50)

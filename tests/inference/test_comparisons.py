@@ -89,7 +89,7 @@ def test_groups_that_share_clusters_are_paired():
     rows = np.tile(np.arange(300), 2)
     groups = rs.roc(LABELS[rows], stacked, by=np.repeat(["a", "c"], 300), cluster=rows)
     paired = rs.roc(LABELS, {name: SCORES[name] for name in "ac"}).compare()
-    assert groups.compare(between="group")["se"][0] == pytest.approx(paired["se"][0], rel=0.03)
+    assert groups.compare(between="group")["se"][0] == pytest.approx(paired["se"][0], rel=1e-9)
 
 
 def test_groups_are_compared_within_the_other_keys():
@@ -180,3 +180,46 @@ def test_columns_named_after_the_classes_and_rows_with_gaps():
     found = rs.roc("y", ["high", "low", "mid"], data=frame, nan_policy="omit").summary("auc")
     expected = [(names[k], float(oracle.auc(CLASS[1:] == k, MATRIX[1:, k]))) for k in (2, 0, 1)]
     assert found.select("class", "value").rows() == expected
+
+
+def named(matrix, names):
+    return pl.DataFrame(dict(zip(names, matrix.T, strict=True)))
+
+
+@pytest.mark.parametrize(
+    ("labels", "scores", "classes"),
+    [
+        (named(np.eye(3)[CLASS], "012"), named(MATRIX[:, ::-1], "210"), None),
+        (named(np.eye(3)[CLASS], "012"), named(MATRIX, "012"), list("210")),
+        (named(np.eye(3)[CLASS], "012"), MATRIX, None),
+        (CLASS, named(MATRIX[:, ::-1], "210"), [0, 1, 2]),
+        (CLASS, {"bare": MATRIX, "named": named(MATRIX[:, ::-1], "210")}, None),
+        (CLASS, {"one": named(MATRIX, "012"), "other": named(MATRIX[:, ::-1], "210")}, None),
+    ],
+)
+def test_named_columns_are_matched_by_name(labels, scores, classes):
+    table = rs.roc(labels, scores, classes=classes).summary("auc")
+    for name, value in table.select("class", "value").rows():
+        assert value == float(oracle.auc(int(name) == CLASS, MATRIX[:, int(name)]))
+
+
+def test_class_columns_of_unlike_types_are_not_rounded():
+    scores = pl.DataFrame({"0": [2**60 + 1, 2**60, 2**60], "1": [0.1, 0.9, 0.2], "2": [0, 0, 1]})
+    assert rs.roc([0, 1, 2], scores).summary("auc")["value"].to_list() == [1, 1, 1]
+
+
+def test_perfect_samples_pass_no_gate():
+    labels, scores = [0, 1] * 10, [0.1, 0.9] * 10
+    groups = rs.roc(labels, scores, by=[0] * 10 + [1] * 10).compare(between="group", margin=0.1)
+    models = rs.roc(labels, {"a": scores, "b": labels}).compare(margin=0.1)
+    for table in (groups, models):
+        assert table.select("low", "verdict").row(0) == (None, "inconclusive")
+        assert "variance of the difference is zero" in table["note"][0]
+
+
+def test_a_baseline_day_and_costs_in_a_comparison():
+    days = np.array(["2026-01-01", "2026-02-01"], "M8[us]")[np.arange(300) % 2]
+    result = rs.roc(LABELS, FIRST, by=days)
+    table = result.compare("2026-01-01", between="group", metric="cost@0.5", cost_fn=3)
+    costs = result.summary("cost@0.5", cost_fn=3)["value"]
+    assert table["difference"][0] == costs[1] - costs[0]

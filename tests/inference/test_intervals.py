@@ -148,7 +148,7 @@ def test_no_interval_has_zero_width(method, scores):
     assert method is not None or table["low"][0] is not None
 
 
-@pytest.mark.parametrize("metric", ["ks", "youden@youden", "f1@f1"])
+@pytest.mark.parametrize("metric", ["ks", "youden@youden", "f1@f1", "mcc@youden", "lr_plus@cost"])
 def test_a_maximum_gets_no_interval(metric):
     low, method, note = (
         rs.roc(LABELS, SCORES)
@@ -158,3 +158,31 @@ def test_a_maximum_gets_no_interval(metric):
     )
     assert (low, method) == (None, "none")
     assert "biased" in note
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_rounding_in_weights_moves_no_interval_corner_or_quartile(seed):
+    labels, scores = oracle.binormal(12, seed=seed, shift=2)
+    labels[:2] = True, False
+    for weights in (np.ones(12), np.random.default_rng(seed).integers(1, 9, 12)):
+        plain, *scaled = (rs.roc(labels, scores, sample_weight=weights * k) for k in (1, 0.1, 7.3))
+        for other in scaled:
+            one, two = (r.at(np.median(scores))[6:-1][COLUMNS] for r in (plain, other))
+            assert np.allclose(one, two, rtol=1e-9, atol=1e-12, equal_nan=True)
+            assert other.hull()["threshold"].equals(plain.hull()["threshold"])
+            assert other.quartiles().equals(plain.quartiles())
+
+
+def test_a_stated_prevalence_says_what_it_moved():
+    result = rs.roc(LABELS, SCORES)
+    notes = result.summary("auc", "ap", "precision@0.5", prevalence=0.01)["note"].to_list()
+    assert notes == [None, "As sampled, not at prevalence 0.01.", "At prevalence 0.01."]
+    locked = result.threshold("f1", prevalence=0.3).rates
+    assert locked["precision"] == locked["tp"] / (locked["tp"] + locked["fp"])
+    npv = rs.roc([0, 1, 1], [1, 2, 3]).at(9, prevalence=0.1).filter(metric="npv")
+    assert npv["low"][0] is None
+
+
+def test_an_infinite_loss_among_clusters():
+    found = rs.roc([0, 1, 0, 1], [0.2, 0, 0.3, 0.5], cluster=[0, 1, 2, 3]).summary("log_loss")
+    assert found.select("value", "se").row(0) == (np.inf, None)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 import rocsolid as rs
 
@@ -53,6 +54,20 @@ ONE, TWO = rs.roc(Y, S), rs.roc(Y, {"a": S, "b": S[::-1]})
         (lambda: rs.roc(list("abcabd"), MATRIX, classes=list("abc")), "'d' at row 5"),
         (lambda: rs.roc(list("abcabc"), MATRIX, classes=list("ab")), "3 columns"),
         (lambda: rs.roc(Y, MATRIX, pos_label=1), "pos_label is for two classes"),
+        (lambda: rs.roc(list("abcabc"), MATRIX, classes=set("abc")), "list, in the order"),
+        (lambda: rs.roc(Y, S, classes=3), "classes is 3"),
+        (
+            lambda: rs.roc(
+                list("abcabc"), pd.DataFrame(MATRIX, columns=list("cxa")), classes=list("abc")
+            ),
+            "Name every column",
+        ),
+        (lambda: rs.roc(Y, {1: S, "1": S}), "repeats a name"),
+        (lambda: ONE.gains(True), "bins is True"),
+        (lambda: ONE.threshold("cost", cost_fp=True), "cost_fp is True"),
+        (lambda: TWO.compare(metric="ap", prevalence=0.1), "only given as sampled"),
+        (lambda: rs.from_distributions(stats.norm([0, 1]), stats.norm()), "one continuous"),
+        (lambda: rs.from_distributions(stats.beta(0.1, 0.1), stats.norm()), "cannot tell apart"),
         (lambda: TWO.auc, "one curve.*summary"),
         (lambda: TWO.threshold("youden"), r"one curve.*at\(\)"),
         (lambda: TWO.compare("c"), "no score 'c'"),

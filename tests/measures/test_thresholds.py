@@ -52,7 +52,7 @@ def best_by_search(points, rule, cost_fn, prevalence):
             "tpr>=0.6": tpr >= Fraction(3, 5) and (-fpr, tpr),
             "specificity>=0.8": 1 - fpr >= Fraction(4, 5) and (tpr, -fpr),
             "precision>=0.6": tp > 0 and tp / (tp + fp) >= Fraction(3, 5) and (tpr, -fpr),
-            "alerts<=3": (tp + fp) * (p + n) <= 3 and (tpr, -fpr),
+            "alerts<=3": point[1] + point[2] <= 3 and (tpr, -fpr),
             "alerts<=40%": tp + fp <= Fraction(2, 5) and (tpr, -fpr),
         }[rule]
 

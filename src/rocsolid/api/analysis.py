@@ -66,10 +66,14 @@ class Analysis:
             [table(curves, self._keys, *args, **kwargs) for curves in self._study.curves]
         )
 
-    def _metrics(self, names: Sequence[Any], setting: Setting) -> list[Metric]:
+    def _metrics(
+        self, names: Sequence[Any], setting: Setting, default: Sequence[str] = ()
+    ) -> list[Metric]:
         if len(names) == 1 and isinstance(names[0], list | tuple):
             names = names[0]
-        metrics = [parse_metric(name, setting, self._study.curves[0].unit) for name in names]
+        metrics = [
+            parse_metric(name, setting, self._study.curves[0].unit) for name in names or default
+        ]
         if any(metric.rule or metric.loss for metric in metrics):
             operating.check_precision(self._study)
         return metrics
@@ -130,11 +134,13 @@ class Analysis:
         [0.875, 0.75]
         """
         options = Options(method, confidence_level, n_resamples, rng)
-        parsed = self._metrics(metrics or DEFAULT_METRICS, Setting(cost_fp, cost_fn, prevalence))
+        setting = Setting(cost_fp, cost_fn, prevalence)
+        parsed = self._metrics(metrics, setting, DEFAULT_METRICS)
         names = [metric.name for metric in parsed]
 
         def table(curves: Curves, keys: list[pl.Series]) -> pl.DataFrame:
             estimates = estimate_all(curves, parsed, options)
+            operating.note_prevalence(parsed, estimates, setting)
             return estimates_table(
                 curves.name, keys, names, estimates, [curves.counts()] * len(names)
             )
@@ -152,6 +158,9 @@ class Analysis:
         confidence_level: float = 0.95,
         n_resamples: int = 2000,
         rng: Any = 0,
+        cost_fp: float = 1,
+        cost_fn: float = 1,
+        prevalence: float | None = None,
     ) -> pl.DataFrame:
         """Average metrics (by default auc) over classes, or else over groups.
 
@@ -161,11 +170,11 @@ class Analysis:
         """
         check_choice(how, "how", HOW)
         options = Options(method, confidence_level, n_resamples, rng)
-        parsed = self._metrics(metrics or ["auc"], Setting())
-        study = self._study
+        study, setting = self._study, Setting(cost_fp, cost_fn, prevalence)
+        parsed = self._metrics(metrics, setting, ["auc"])
         return stacked(
             [
-                compare_tables.average_table(study, c, self._keys, parsed, how, options)
+                compare_tables.average_table(study, c, self._keys, parsed, how, options, setting)
                 for c in study.curves
             ]
         )
@@ -182,6 +191,9 @@ class Analysis:
         confidence_level: float = 0.95,
         n_resamples: int = 2000,
         rng: Any = 0,
+        cost_fp: float = 1,
+        cost_fn: float = 1,
+        prevalence: float | None = None,
     ) -> pl.DataFrame:
         """Test differences, first minus second: of every pair, or of each against `baseline`.
 
@@ -196,14 +208,17 @@ class Analysis:
         method : {"wald", "bootstrap"}, optional
             By default DeLong's test for auc and gini, and the bootstrap for other metrics.
         """
-        adjust = (
-            _ADJUSTMENT_SYNONYMS.get(adjust, adjust) if isinstance(adjust, str | None) else adjust
-        )
+        adjust = "none" if adjust is None else "bh" if adjust == "benjamini-hochberg" else adjust
         check_choice(adjust, "adjust", ADJUSTMENTS)
         options = Options(method, confidence_level, n_resamples, rng)
-        (parsed,) = self._metrics([[metric]], Setting())
+        (parsed,) = self._metrics([[metric]], Setting(cost_fp, cost_fn, prevalence))
+        if prevalence is not None and parsed.rule is None and not parsed.within_class:
+            raise InputError(
+                f"{parsed.name} is only given as sampled. Leave out {option('prevalence')}, or "
+                "compare a rate at a rule, such as precision@0.5."
+            )
         return compare_tables.compare_table(
-            self._study, self._keys, baseline, parsed, between, str(adjust), margin, options
+            self._study, self._keys, baseline, parsed, between, adjust, margin, options
         )
 
     def omnibus(self) -> pl.DataFrame:
@@ -401,6 +416,3 @@ def _setting_for(
         costs.cost_fn if cost_fn is None else cost_fn,
         prevalence,
     )
-
-
-_ADJUSTMENT_SYNONYMS = {None: "none", "benjamini-hochberg": "bh", "fdr_bh": "bh", "fdr": "bh"}

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from rocsolid.api.notes import absent_classes
+from rocsolid.api.operating import note_prevalence
 from rocsolid.api.tables import estimates_table, keyed, stacked, text_column
 from rocsolid.errors import InputError, listed, option, shown
 from rocsolid.inference import comparisons
@@ -19,6 +20,7 @@ from rocsolid.inference.results import Options
 from rocsolid.inputs.labels import same_label
 from rocsolid.inputs.names import resolve_name
 from rocsolid.measures.metrics import Metric
+from rocsolid.measures.rates import Setting
 from rocsolid.ranking.keys import Array
 
 MOST_PAIRS = 2_000_000
@@ -96,7 +98,9 @@ def compare_table(
                 f"{option('between')} is {shown(between)}, but there are no groups. "
                 f"Pass {option('by')}."
             )
-        at = list(study.groups).index(resolve_name(between, list(study.groups), "group column"))
+        at = list(study.groups).index(
+            resolve_name(str(between), list(study.groups), "group column")
+        )
         at += study.classes is not None
         others = [key for i, key in enumerate(keys) if i != at]
         ones, twos = _group_pairs(keys[at], others, baseline)
@@ -133,7 +137,7 @@ def _group_pairs(level: pl.Series, others: Keys, baseline: Any) -> tuple[Array, 
         if not matches:
             raise InputError(
                 f"{option('baseline')} is {shown(baseline)}, which is not a value of "
-                f"{shown(level.name)}. Pass one of {listed(levels)}."
+                f"{shown(level.name)}. Pass one of {listed(map(str, levels))}."
             )
         seconds = firsts.filter(level == matches[0])
     pairs = firsts.join(seconds, on=on).sort("segment", "segment_right")
@@ -158,13 +162,20 @@ def omnibus_table(study: Study, keys: Keys) -> pl.DataFrame:
 
 
 def average_table(
-    study: Study, curves: Curves, keys: Keys, metrics: Sequence[Metric], how: str, options: Options
+    study: Study,
+    curves: Curves,
+    keys: Keys,
+    metrics: Sequence[Metric],
+    how: str,
+    options: Options,
+    setting: Setting,
 ) -> pl.DataFrame:
     averages = [average(study, curves, metric, how, options) for metric in metrics]
     for result in averages:
         _add_notes(result, study, curves, how)
     group_keys = [] if study.classes is None else [key[: study.n_groups] for key in keys[1:]]
     estimates, counts = [a.estimate for a in averages], [a.counts for a in averages]
+    note_prevalence(metrics, estimates, setting)
     return estimates_table(curves.name, group_keys, [m.name for m in metrics], estimates, counts)
 
 

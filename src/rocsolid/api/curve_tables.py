@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rocsolid.api.tables import in_users_units, keyed, thresholds_of, with_nulls
+from rocsolid.api.tables import in_users_units, keyed, text_column, thresholds_of, with_nulls
 from rocsolid.errors import InputError, option, shown
 from rocsolid.inference import intervals
 from rocsolid.inference.curves import Curves
-from rocsolid.inference.results import check_count
+from rocsolid.inference.results import Remarks, check_count
 from rocsolid.measures import calibration, gains, hull
 from rocsolid.measures.curve import curve_columns, point_columns
 from rocsolid.ranking.blocks import Detail
@@ -87,6 +87,9 @@ def calibration_table(curves: Curves, keys: Keys, bins: int, level: float) -> pl
     low, high = intervals.wilson(
         np.where(np.isnan(size), np.nan, observed), size, intervals.critical_value(level)
     )
+    notes = Remarks()
+    notes.add(fitted, "The labels chose this step, so it has no interval.")
+    notes.add(~fitted & curves.clustered, "Clustered rows: no interval.")
     split = calibration.brier_split(ranking, steps)
     columns = {
         "kind": pl.Series(["binned", "isotonic"]).gather(fitted.astype(np.uint32)),
@@ -98,6 +101,7 @@ def calibration_table(curves: Curves, keys: Keys, bins: int, level: float) -> pl
         "low": low,
         "high": high,
         **{name: values[both["segment"]] for name, values in split.items()},
+        "note": text_column([notes], fitted.size, " "),
     }
     return keyed(curves.name, keys, both["segment"], columns)
 

@@ -100,6 +100,19 @@ def _as_floats(values: Array) -> Array:
     )
 
 
+def note_prevalence(
+    metrics: Sequence[Metric], estimates: Sequence[Estimate], setting: Setting
+) -> None:
+    """Say which results are at a stated prevalence, and which it would move but does not."""
+    for metric, estimate in zip(metrics, estimates, strict=True):
+        if not metric.as_sampled:
+            estimate.note.add(estimate.defined, f"At prevalence {setting.prevalence}.")
+        elif setting.prevalence is not None and metric.rule is None and not metric.within_class:
+            estimate.note.add(
+                estimate.defined, f"As sampled, not at prevalence {setting.prevalence}."
+            )
+
+
 def at_table(
     curves: Curves,
     keys: Sequence[pl.Series],
@@ -117,9 +130,7 @@ def at_table(
         estimate_all(curves, metrics, options, locked=True),
     )
     row.note.add(_chosen_here(curves, rule, locked, choice), _SAME_ROWS)
-    for metric, estimate in zip(metrics, estimates, strict=True):
-        if not metric.as_sampled:
-            estimate.note.add(estimate.defined, f"At prevalence {setting.prevalence}.")
+    note_prevalence(metrics, estimates, setting)
     names = ["threshold", *rates.RATES]
     return estimates_table(
         curves.name, keys, names, [row, *estimates], [curves.counts()] * len(names)
@@ -148,8 +159,12 @@ def locked_threshold(study: Study, rule: Rule, setting: Setting) -> Threshold:
         values = thresholds_of(curves, ranking.coding, choice.ties["key"]).tolist()
         ties = values if choice.ties["calls"][0] else [None, *values[1:]]
     figures: dict[str, Any] = {}
+    as_sampled = Setting(
+        setting.cost_fp, setting.cost_fn
+    )  # so that later rows can be set beside them
     for name in rates.RATES:
-        value = float(rate_at(name, name, rule, setting, curves.unit).measure(ranking)[0])
+        value = float(rates.rate(name, choice.cells, as_sampled)[0])
+        value *= curves.unit if name in (*rates.COUNTS, "cost") else 1
         figures[name] = (
             None
             if np.isnan(value)

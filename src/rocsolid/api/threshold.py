@@ -53,7 +53,7 @@ class Threshold:
     ties : tuple
         Every equally good value, strictest first. `value` is the first.
     rates : mapping
-        The confusion matrix, every rate and `prevalence` on the rows that chose it.
+        The confusion matrix, every rate and `prevalence` as sampled on the rows that chose it.
     quartiles : tuple
         Those rows' score quartiles, ascending.
     """

@@ -102,9 +102,13 @@ def resample(
 def _collapsed(ranking: Ranking, detail: Detail) -> tuple[Blocks, Array]:
     """Merge the runs that `detail` allows, and return each old block's new number."""
     blocks = all_blocks(ranking, detail)
-    mergeable = (blocks.pos == 0) * 1 + (blocks.neg == 0) * (2 if detail == Detail.RUNS else 0)
-    opens = (mergeable != np.roll(mergeable, 1)) | (mergeable == 0) | (detail == Detail.SCORES)
-    opens[blocks.edges[:-1]] = True
+    filled = np.flatnonzero(blocks.neg + blocks.pos)  # some routes leave empty blocks
+    mergeable = ((blocks.pos == 0) + 2 * ((blocks.neg == 0) & (detail == Detail.RUNS)))[filled]
+    opens = np.zeros(blocks.pos.size, bool)
+    opens[filled] = (
+        (mergeable != np.roll(mergeable, 1)) | (mergeable == 0) | (detail == Detail.SCORES)
+    )
+    opens[filled[np.searchsorted(filled, blocks.edges[:-1])]] = True
     starts, number = np.flatnonzero(opens), np.cumsum(opens) - 1
     neg, pos = (np.add.reduceat(mass, starts) for mass in (blocks.neg, blocks.pos))
     key = blocks.key[starts] if detail >= Detail.THRESHOLDS else np.zeros(starts.size, u64)

@@ -71,7 +71,27 @@ def paired(first: RowCurves, second: RowCurves, metric: Metric, options: Options
             fix_classes=metric.within_class,
         )
         _test_by_replicates(result, ones, others, units[:2].min(axis=0) < 2, options)
+    estimate = result.estimate
+    estimate.note.add(~estimate.defined & (units[:2] > 0).all(axis=0), "Undefined for a score.")
+    same = (estimate.se == 0) & (estimate.value == 0)
+    result.statistic[same], result.p[same] = 0, 1
+    # Two perfect scores agree only because this sample was easy, which bounds nothing.
+    alike = same & ~np.isin(one, metric.bounds)
+    estimate.low[alike] = estimate.high[alike] = 0
+    estimate.method.add(alike, _method_name(metric) if smooth else "bootstrap")
+    estimate.note.add(alike, f"{_ZERO_VARIANCE}: on these rows the two do not differ at all.")
+    estimate.note.add(same & ~alike, f"{_ZERO_VARIANCE}: both are at the limit, so no interval.")
+    _note_no_test(result)
     return result
+
+
+def _method_name(metric: Metric) -> str:
+    return "delong" if metric.name in ("auc", "gini") else "wald"
+
+
+def _note_no_test(result: Difference) -> None:
+    untested = (result.estimate.se == 0) & np.isnan(result.p)
+    result.estimate.note.add(untested, f"{_ZERO_VARIANCE}, so there is no interval or p-value.")
 
 
 def _influence(curves: RowCurves, metric: Metric) -> Array:
@@ -103,6 +123,7 @@ def between_groups(
             lonely[first] | lonely[second],
             options,
         )
+        _note_no_test(result)
         return result
     variances = design.variance(curves, metric, values)
     total = variances[first] + variances[second]
@@ -112,7 +133,9 @@ def between_groups(
         total = total - 2 * _shared_clusters(
             curves.in_memory("Clustered variance"), metric, first, second
         )
+        total[total < 1e-12 * (variances[first] + variances[second])] = 0
     _test_by_variance(result, total, units[2, first] + units[2, second], freedom, metric, options)
+    _note_no_test(result)
     return result
 
 
@@ -121,11 +144,18 @@ def _shared_clusters(curves: RowCurves, metric: Metric, first: Array, second: Ar
     from scipy.sparse import csr_array
 
     clusters = design.clusters_of(curves)
-    totals = design.cluster_totals(curves, _influence(curves, metric)).sum(axis=0)
-    totals = totals * np.sqrt(design.corrections(curves, False)[0])[clusters.segment]
     shape = curves.n_segments, int(clusters.cluster.max(initial=0)) + 1
-    by_segment = csr_array((totals, (clusters.segment, clusters.cluster)), shape=shape)
-    return np.asarray((by_segment[first] * by_segment[second]).sum(axis=1))
+    neg, pos = (
+        csr_array((totals, (clusters.segment, clusters.cluster)), shape=shape)
+        for totals in design.cluster_totals(curves, _influence(curves, metric))
+    )
+    cross = neg[first] * pos[second] + pos[first] * neg[second]
+    sums = [
+        (terms).sum(axis=1) for terms in (neg[first] * neg[second], pos[first] * pos[second], cross)
+    ]
+    factors = design.corrections(curves, metric.within_class)
+    covariance: Array = (np.sqrt(factors[:, first] * factors[:, second]) * sums).sum(axis=0)
+    return covariance
 
 
 def _test_by_variance(
@@ -141,10 +171,9 @@ def _test_by_variance(
     estimate.se = np.sqrt(np.where(np.isfinite(estimate.value), variance, np.nan))
     margin = intervals.critical_value(options.confidence_level, freedom) * estimate.se
     width = metric.bounds[1] - metric.bounds[0]
-    name = "delong" if metric.name in ("auc", "gini") else "wald"
-    name += "" if freedom is None else "-welch"
+    name = _method_name(metric) + ("" if freedom is None else "-welch")
     estimate.set_interval(*intervals.wald(estimate.value, margin, (-width, width)), name)
-    _test(result, freedom, name)
+    _test(result, freedom)
 
 
 def _test_by_replicates(
@@ -154,21 +183,17 @@ def _test_by_replicates(
         replicates = np.where(lonely, np.nan, first - second)
     add_resampled_interval(result.estimate, replicates, None, options)
     result.estimate.se[result.estimate.se < 1e-15 * np.abs(result.estimate.value)] = 0
-    _test(result, None, "bootstrap")
+    _test(result, None)
 
 
-def _test(result: Difference, freedom: Array | None, method: str) -> None:
+def _test(result: Difference, freedom: Array | None) -> None:
     from scipy.special import ndtr, stdtr
 
     estimate = result.estimate
-    same, certain = (estimate.se == 0) & (estimate.value == 0), estimate.se == 0
+    certain = estimate.se == 0
     result.statistic = np.where(certain, np.nan, ratio(estimate.value, estimate.se))
     tail = -np.abs(result.statistic)
     result.p = 2 * (ndtr(tail) if freedom is None else stdtr(freedom, tail))
-    result.statistic[same], result.p[same], estimate.low[same], estimate.high[same] = 0, 1, 0, 0
-    estimate.method.add(same, method)
-    estimate.note.add(same, f"{_ZERO_VARIANCE}: on these rows the two do not differ at all.")
-    estimate.note.add(certain & ~same, f"{_ZERO_VARIANCE}, so there is no interval or p-value.")
     estimate.explain_gaps(~certain, "Too few rows, or too little spread, for an interval.")
 
 

@@ -181,7 +181,8 @@ def covariance(curves: RowCurves, first: Array, second: Array, within_class: boo
     if curves.clustered:  # Obuchowski (1997)
         a = cluster_totals(curves, first)
         b = a if second is first else cluster_totals(curves, second)
-        products = a[0] * b[0], a[1] * b[1], a[0] * b[1] + a[1] * b[0]
+        with np.errstate(invalid="ignore"):  # an infinite loss has no variance
+            products = a[0] * b[0], a[1] * b[1], a[0] * b[1] + a[1] * b[0]
         sums = np.array([np.bincount(clusters_of(curves).segment, p, n) for p in products])
     else:
         sums = np.zeros((3, n))

@@ -37,7 +37,7 @@ def estimate_all(
         )
         if options.method == "none":
             continue
-        if metric.optimised:
+        if metric.is_the_optimum if fixed and not options.resamples else metric.optimised:
             estimate.explain_gaps(True, BIASED)
         elif options.method == "bca" and not has_influence(metric):
             estimate.explain_gaps(True, unsuited(options))

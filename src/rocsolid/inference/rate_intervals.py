@@ -128,6 +128,7 @@ def add_rate_interval(estimate: Estimate, table: Table, metric: Metric) -> None:
     if name is None or name in (*rates.COUNTS, "cost"):
         return
     se = table.standard_error(name, setting)
+    se = np.where(se < 1e-14 * np.abs(value), 0, se)  # rounding in a rate that cannot vary
     estimate.se = np.where(np.isfinite(se) & np.isfinite(value), se, np.nan)
     if metric.as_sampled and name in PROPORTIONS:
         estimate.set_interval(*table.wilson(name), "wilson")
@@ -152,11 +153,12 @@ def _youden_bounds(table: Table) -> intervals.Bounds:
     """Combine the Wilson intervals of TPR and specificity by squaring and adding their arms."""
     names = "tpr", "specificity"
     first, second = (rates.rate(name, table.cells) for name in names)
-    se_first, se_second, se_sum = (
-        table.standard_error(name, Setting()) for name in (*names, "youden")
-    )
-    shared = ratio(se_sum**2 - se_first**2 - se_second**2, 2 * se_first * se_second)
-    correlation = np.clip(np.nan_to_num(shared, posinf=0, neginf=0), -1, 1)
+    correlation = np.zeros(first.size)
+    if table.products is not None:  # only clusters tie the two classes together
+        one, other, both = (table.standard_error(name, Setting()) for name in (*names, "youden"))
+        varies = (first % 1 > 0) & (second % 1 > 0) & (np.minimum(one, other) > 1e-12)
+        shared = ratio(both**2 - one**2 - other**2, 2 * one * other)
+        correlation = np.where(varies, np.clip(shared, -1, 1), 0)
     bounds = []
     for sign, a, b in zip((-1, 1), *(table.wilson(name) for name in names), strict=True):
         a, b = a - first, b - second

@@ -50,7 +50,7 @@ def check_choice(value: Any, name: str, choices: tuple[str, ...]) -> None:
 
 
 def check_count(value: Any, name: str, least: int, most: int) -> None:
-    if not (isinstance(value, Integral) and least <= int(value) <= most):
+    if isinstance(value, bool) or not (isinstance(value, Integral) and least <= int(value) <= most):
         raise InputError(
             f"{option(name)} is {shown(value)}. Pass a whole number from {least} to {most:,}."
         )
@@ -101,7 +101,8 @@ class Estimate:
 
     def set_interval(self, low: Array, high: Array, method: str) -> None:
         """Keep the bounds that have some width; others would claim a false certainty."""
-        sound = self.defined & (low < high)
+        with np.errstate(invalid="ignore"):
+            sound = self.defined & (high - low > 4e-15 * np.abs(self.value))  # more than rounding
         self.low, self.high = np.where(sound, low, np.nan), np.where(sound, high, np.nan)
         self.method.add(sound, method)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rocsolid.errors import InputError, listed, shown
+from rocsolid.errors import InputError, shown
 from rocsolid.inputs.columns import (
     Column,
     as_column,
@@ -15,9 +15,8 @@ from rocsolid.inputs.columns import (
     check_same_index,
     column_names,
     library_of,
-    side_by_side,
 )
-from rocsolid.inputs.labels import class_indexes
+from rocsolid.inputs.named_columns import Named, distinct_names, labels_and_scores
 from rocsolid.inputs.names import resolve_name
 
 if TYPE_CHECKING:
@@ -158,7 +157,7 @@ def from_frame(
             return argument
         parts = [as_column(frame[name], f"column {shown(name)}", locate) for name in names]
         parts = [part if shared else replace(part, shared=False) for part in parts]
-        return parts[0] if len(parts) == 1 else _Named(dict(zip(names, parts, strict=True)))
+        return parts[0] if len(parts) == 1 else Named(dict(zip(names, parts, strict=True)))
 
     def fetch_each(argument: Any) -> Any:
         if isinstance(argument, Mapping):
@@ -173,24 +172,6 @@ def from_frame(
     return from_arrays(replace(request, **arrays), {"data": frame})
 
 
-class _Named(dict[Any, Column]):
-    """Several columns of a table."""
-
-
-def _table_columns(data: Any, name: str) -> _Named | None:
-    if isinstance(data, _Named) or (names := column_names(data)) is None:
-        return data if isinstance(data, _Named) else None
-    if len(set(names)) < len(names):
-        raise InputError(f"{name} repeats a column name: {listed(names)}. Rename them.")
-    return _Named({key: as_column(data[key], f"{name}[{shown(key)}]") for key in names})
-
-
-def _matrix(table: _Named, name: str) -> Column:
-    parts = list(table.values())
-    joined = side_by_side(parts, name)
-    return replace(joined, locate=parts[0].locate)
-
-
 def _own_name(data: Any, default: str) -> str:
     name = getattr(data, "name", None) if library_of(data) in ("pandas", "polars") else None
     return name if isinstance(name, str) and name else default
@@ -199,8 +180,9 @@ def _own_name(data: Any, default: str) -> str:
 def from_arrays(request: Request, others: Mapping[str, Any] | None = None) -> Columns:
     """Convert arguments that hold the values themselves."""
     by = _by_arguments(request.by)
-    y_score, classes = request.y_score, request.classes
-    several = isinstance(y_score, Mapping) and not isinstance(y_score, _Named)
+    y_score = request.y_score
+    several = isinstance(y_score, Mapping) and not isinstance(y_score, Named)
+    distinct_names(y_score if several else (), "y_score")
     given = (
         {str(key): (f"y_score[{shown(key)}]", value) for key, value in y_score.items()}
         if several
@@ -211,21 +193,9 @@ def from_arrays(request: Request, others: Mapping[str, Any] | None = None) -> Co
         {**(others or {}), "y_true": request.y_true, **dict(given.values()), **optional}
         | {"by" if len(by) == 1 else f"by[{shown(name)}]": value for name, value in by.items()}
     )
-    truth = request.y_true
-    labels = _matrix(truth, "y_true") if isinstance(truth, _Named) else as_column(truth, "y_true")
-    scores: dict[str, Column] = {}
-    for key, (name, value) in given.items():
-        table = _table_columns(value, name)
-        if table is None or not table:
-            scores[key] = as_column(value, name)
-            continue
-        implied = _implied_classes(labels, truth, table) if request.classes is None else classes
-        if implied is None and not several:
-            scores |= {str(column): values for column, values in table.items()}
-            continue
-        if classes is not None and set(table) == set(classes):
-            table = _Named({column: table[column] for column in classes})
-        scores[key], classes = _matrix(table, name), implied if classes is None else classes
+    labels, scores, classes = labels_and_scores(
+        request.y_true, given, request.classes, several=several
+    )
     if not scores:
         raise InputError("y_score is empty. Pass at least one score.")
     weight, count, cluster = (
@@ -236,19 +206,6 @@ def from_arrays(request: Request, others: Mapping[str, Any] | None = None) -> Co
         for name, value in by.items()
     ]
     return Columns(labels, scores, weight, count, cluster, groups, classes)
-
-
-def _implied_classes(labels: Column, truth: Any, table: _Named) -> list[Any] | None:
-    """Return the classes where the score columns, or the label columns, are named after them."""
-    if labels.values.ndim == 2:
-        return list(truth) if isinstance(truth, _Named) else column_names(truth) or list(table)
-    ignore = labels.missing
-    if labels.values.dtype.kind == "f":
-        ignore = np.isnan(labels.values) | (False if ignore is None else ignore)
-    head = slice(0, 1000)
-    sample = replace(labels, values=labels.values[head])
-    found = class_indexes(sample, list(table), None if ignore is None else ignore[head])
-    return None if isinstance(found, int) or len(table) == 1 else list(table)
 
 
 def _by_arguments(by: Any) -> dict[str, Any]:

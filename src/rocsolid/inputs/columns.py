@@ -244,7 +244,12 @@ def side_by_side(parts: list[Column], name: str) -> Column:
         return parts[0]
     if not parts:
         raise InputError(f"{name} is a table without columns. Pass one value for each row.")
-    values = np.stack([part.decoded().values for part in parts]).T
+    arrays = [part.decoded().values for part in parts]
+    rounds = np.result_type(*arrays).kind == "f" and any(
+        array.dtype.kind in "iu" and array.size and max(int(array.max()), -int(array.min())) > 2**53
+        for array in arrays
+    )
+    values = np.stack([array.astype(object) for array in arrays] if rounds else arrays).T
     absent = np.zeros(len(values), bool)
     missing = np.stack([absent if part.missing is None else part.missing for part in parts]).T
     return Column(values, name, missing, shared=False)

@@ -8,6 +8,7 @@ import numpy as np
 
 from rocsolid.errors import InputError, counted, listed, option, shown
 from rocsolid.inputs.columns import Column
+from rocsolid.inputs.groups import dense_codes
 from rocsolid.ranking.keys import Array
 from rocsolid.ranking.threads import chunks, parallel_map, shares
 
@@ -41,7 +42,10 @@ def meaning(label: Any) -> Any:
 
 
 def same_label(first: Any, second: Any) -> bool:
-    return bool(meaning(first) == meaning(second) or str(first) == str(second))
+    spelt = {
+        str(label).removesuffix(" 00:00:00") for label in (first, second)
+    }  # a day is typed bare
+    return bool(meaning(first) == meaning(second) or len(spelt) == 1)
 
 
 def binary_labels(
@@ -155,17 +159,26 @@ def _find_spellings(column: Column, values: Array) -> tuple[Array, list[Any]]:
     )
 
 
-def class_indexes(column: Column, classes: Sequence[Any], ignore: Array | None) -> Array | int:
-    """Return each row's position in `classes`, or else the first row whose label is not there."""
+def class_positions(names: Sequence[Any], classes: Sequence[Any]) -> list[int]:
+    """Return the position in `classes` of the class that each name spells, or -1."""
     position: dict[Any, int] = {}
     for spell in (meaning, str, lambda name: name):  # the exact spelling wins
         position |= {spell(name): i for i, name in enumerate(classes)}
-    distinct, inverse = np.unique(column.values, return_inverse=True)
-    names = [column.value(value) for value in distinct]
-    found = [
+    return [
         position.get(name, position.get(meaning(name), position.get(str(name), -1)))
         for name in names
     ]
+
+
+def class_indexes(column: Column, classes: Sequence[Any], ignore: Array | None) -> Array | int:
+    """Return each row's position in `classes`, or else the first row whose label is not there."""
+    values = column.values
+    inverse, distinct = (
+        dense_codes(values)
+        if values.dtype.kind in "iu"
+        else np.unique(values, return_inverse=True)[::-1]
+    )
+    found = class_positions([column.value(value) for value in distinct], classes)
     indexes: Array = np.array(found, np.int32)[inverse]
     if ignore is not None:
         indexes[ignore] = 0

@@ -107,7 +107,7 @@ class _Judge:
                 return np.where(fp / negatives <= self.limit + self.slack, tp, -np.inf)
             return np.where((negatives - fp) / negatives >= self.limit - self.slack, tp, -np.inf)
         total = positives + negatives
-        if prevalence is not None:
+        if prevalence is not None and kind != "alerts":  # a budget of rows is for these rows
             up, down = prevalence * total / positives, (1 - prevalence) * total / negatives
             tp, fp, positives, negatives = tp * up, fp * down, positives * up, negatives * down
         alerts = tp + fp
@@ -160,7 +160,9 @@ def _promising_pieces(ranking: Ranking, judge: _Judge) -> Array:
         # The best case has all the piece's positives first, or as many as a budget allows.
         best_case = judge.merit(tp + pos, fp, positives, negatives)
         if judge.kind in ("alerts", "alert_share"):
-            best_case = judge.merit(tp, fp, positives, negatives) + pos
+            best_case = np.where(
+                judge.merit(tp, fp, positives, negatives) > -np.inf, np.inf, -np.inf
+            )
     floor = reached[ranking.segment] - 2 * judge.tolerance
     promising: Array = (best_case >= floor) & (best_case > -np.inf) & (pos > 0)
     return promising
@@ -169,7 +171,7 @@ def _promising_pieces(ranking: Ranking, judge: _Judge) -> Array:
 def _near_best(points: Array, merit: Array, n_segments: int, tolerance: float) -> Array:
     best = np.full(n_segments, -np.inf)
     np.maximum.at(best, points["segment"], merit)
-    return points[merit >= best[points["segment"]] - tolerance]
+    return np.compress(merit >= best[points["segment"]] - tolerance, points)
 
 
 def _exactly_best(points: Array, ranking: Ranking, judge: _Judge) -> Array:
@@ -187,12 +189,13 @@ def _exactly_best(points: Array, ranking: Ranking, judge: _Judge) -> Array:
         return points
     near = points[doubtful]
     counts = near["tp"], near["fp"], *ranking.totals[::-1, near["segment"]]
-    merits = judge.merit(*(np.frompyfunc(Fraction, 1, 1)(count) for count in counts), exact=True)
+    tp, fp, positives, negatives = map(np.frompyfunc(Fraction, 1, 1), counts)
+    merits = judge.merit(tp, fp, positives, negatives, exact=True)
     starts = np.flatnonzero(np.diff(near["segment"], prepend=-1))
     best = np.repeat(np.maximum.reduceat(merits, starts), np.diff(starts, append=near.size))
     keep = ~doubtful
     keep[doubtful] = merits == best
-    return points[keep]
+    return np.compress(keep, points)
 
 
 def _read_best(stretch: Stretch, judge: _Judge) -> Array:

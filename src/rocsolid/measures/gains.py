@@ -15,10 +15,12 @@ def equal_cuts(ranking: Ranking, bins: int) -> tuple[Array, Array]:
     """Return, with shape (segments, bins), the key at each bin's end and the positives up to it."""
     frame, total = ranking.frame, ranking.frame[:, 2] + ranking.frame[:, 3]
     first, last = (
-        _bins_filled(counts.sum(axis=1), total, bins)
+        _bins_filled(counts.sum(axis=1), total, bins, ranking.slack)
         for counts in (frame[:, :2], frame[:, :2] + ranking.piece_totals)
     )
-    cuts = ranking.gather_near(partial(_read_cuts, bins=bins), Detail.SCORES, last > first)
+    cuts = ranking.gather_near(
+        partial(_read_cuts, bins=bins, slack=ranking.slack), Detail.SCORES, last > first
+    )
     keys, tp = np.zeros((ranking.n_segments, bins), np.uint64), np.zeros((ranking.n_segments, bins))
     keys[cuts["segment"], cuts["bin"]], tp[cuts["segment"], cuts["bin"]] = cuts["key"], cuts["tp"]
     tp[:, -1] = ranking.totals[POS]
@@ -49,17 +51,18 @@ def gains_columns(
     return np.repeat(np.arange(ranking.n_segments), bins), keys.ravel(), flat
 
 
-def _bins_filled(mass: Array, total: Array, bins: int) -> Array:
-    return np.where(mass < total, np.floor(ratio(mass * bins, total)), bins)
+def _bins_filled(mass: Array, total: Array, bins: int, slack: float) -> Array:
+    filled = np.minimum(np.floor(ratio(mass * bins, total) * (1 + slack)), bins - 1)
+    return np.where(mass < total, filled, bins)
 
 
-def _read_cuts(stretch: Stretch, bins: int) -> Array:
+def _read_cuts(stretch: Stretch, bins: int, slack: float) -> Array:
     blocks, frame = stretch.blocks, stretch.frame
     tp, fp, positives, negatives = stretch.counts()
     totals = frame[:, 2] + frame[:, 3]
-    filled = _bins_filled(tp + fp, positives + negatives, bins)
+    filled = _bins_filled(tp + fp, positives + negatives, bins, slack)
     before = np.roll(filled, 1)
-    before[blocks.edges[:-1]] = _bins_filled(frame[:, 0] + frame[:, 1], totals, bins)
+    before[blocks.edges[:-1]] = _bins_filled(frame[:, 0] + frame[:, 1], totals, bins, slack)
     ending = np.flatnonzero(filled > before)
     repeats = (filled - before)[ending].astype(np.int64)
     at = np.repeat(ending, repeats)
@@ -68,5 +71,5 @@ def _read_cuts(stretch: Stretch, bins: int) -> Array:
     cuts["segment"], cuts["key"] = blocks.segment[piece], blocks.key[at]
     cuts["bin"] = before[at] + np.arange(at.size) - np.repeat(np.cumsum(repeats) - repeats, repeats)
     beyond = tp[at] + fp[at] - (cuts["bin"] + 1) * totals[piece] / bins
-    cuts["tp"] = tp[at] - blocks.pos[at] * beyond / (blocks.pos[at] + blocks.neg[at])
+    cuts["tp"] = tp[at] - blocks.pos[at] * np.maximum(beyond, 0) / (blocks.pos[at] + blocks.neg[at])
     return cuts

@@ -27,14 +27,16 @@ _OPTIMISED = {
     "mcc": ("mcc",),
     "cost": ("cost", "accuracy"),
 }
+#: Any other rate gains from the same luck as the optimum that chose its threshold.
+_ONE_CLASS = "tp", "fp", "fn", "tn", "alerts", "tpr", "fpr", "specificity"
 
 
 @dataclass(frozen=True, slots=True)
 class Metric:
     """A metric, and what inference must know about it.
 
-    `within_class` says that prevalence cannot move it. `optimised` says that it is a maximum over
-    thresholds, and so biased. `rate` and `rule` are set for `rate@rule`.
+    `within_class` says that prevalence cannot move it. `optimised` says that it is, or moves with,
+    a maximum over thresholds, and so is biased. `rate` and `rule` are set for `rate@rule`.
     """
 
     name: str
@@ -48,6 +50,11 @@ class Metric:
     rate: str | None = None
     rule: Rule | None = None
     setting: Setting = Setting()  # noqa: RUF009
+
+    @property
+    def is_the_optimum(self) -> bool:
+        """Whether this is the very rate that its rule optimises."""
+        return self.rule is not None and self.rate in _OPTIMISED.get(self.rule.kind, ())
 
     @property
     def as_sampled(self) -> bool:
@@ -129,7 +136,7 @@ def rate_at(text: str, name: str, rule: Rule, setting: Setting, unit: float) -> 
         within_class=setting.prevalence is not None
         or (name in rates.WITHIN_CLASS and rule_within_class),
         higher_is_better=name not in rates.LOWER_IS_BETTER,
-        optimised=name in _OPTIMISED.get(rule.kind, ()),
+        optimised=rule.kind in _OPTIMISED and name not in _ONE_CLASS,
         rate=name,
         rule=rule,
         setting=setting,

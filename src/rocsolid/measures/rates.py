@@ -25,7 +25,9 @@ class Setting:
     def __post_init__(self) -> None:
         for name in ("cost_fp", "cost_fn"):
             cost = getattr(self, name)
-            if not (isinstance(cost, Real) and 1e-30 <= float(cost) <= 1e30):
+            if isinstance(cost, bool) or not (
+                isinstance(cost, Real) and 1e-30 <= float(cost) <= 1e30
+            ):
                 raise InputError(
                     f"{option(name)} is {shown(cost)}. Pass a number above 0 (from 1e-30 to 1e30)."
                 )

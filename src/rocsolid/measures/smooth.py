@@ -101,16 +101,21 @@ def from_distributions(positive: Any, negative: Any) -> DistributionCurve:
 
 
 def _check_continuous(distribution: Any, name: str) -> None:
+    shares = np.concatenate([[1e-9, 1e-6], np.linspace(0.001, 0.999, 99), [1 - 1e-6]])
     try:
         survival, quantile = _tail(distribution)
-        shares = np.array([0.31, 0.73])
-        sound = np.allclose(survival(quantile(shares)), shares, atol=1e-4)
+        error = np.abs(survival(quantile(shares)) - shares).max()
     except (AttributeError, TypeError, ValueError):
-        sound = False
-    if not sound or not hasattr(distribution, "pdf"):
+        error = np.nan
+    if np.isnan(error) or not hasattr(distribution, "pdf"):
         raise InputError(
-            f"{name} is not a continuous SciPy distribution with valid parameters. Pass one such "
+            f"{name} is not one continuous SciPy distribution with valid parameters. Pass one such "
             "as scipy.stats.norm(1, 2)."
+        )
+    if error > 1e-5:
+        raise InputError(
+            f"{name} puts a share of {error:.2g} on scores that floats cannot tell apart, so its "
+            "curve cannot be computed. Use a less concentrated one, or the scores' logarithm."
         )
 
 

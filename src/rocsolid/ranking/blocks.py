@@ -155,6 +155,11 @@ class Ranking(ABC):
         return highest
 
     @property
+    def slack(self) -> float:
+        """The relative error to allow for in a running total."""
+        return 0.0 if self.whole else 1e-12
+
+    @property
     def defined(self) -> Array:
         """Which segments hold both classes."""
         both: Array = (self.totals[NEG] > 0) & (self.totals[POS] > 0)

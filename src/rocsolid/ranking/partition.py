@@ -4,6 +4,7 @@ A row becomes one integer, an *entry*: its key, then its row number where that i
 that is set for a negative. All keys of a run share their top bit, which frees the room for that.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,8 @@ from rocsolid.ranking.threads import chunks, parallel_map, shares
 ROWS_PER_RUN = 28_000
 _MOST_RANGES = 255  # more streams than this slow the dealing by more than they speed the sort
 _CELLS = 1 << 13
+#: The first arguments of both kernels: some rows, and how to find their runs.
+_Source = tuple[Array, Array, Array, Array, Array, Array]
 _ONE_CURVE = read_only(np.empty(0, np.int32))
 
 
@@ -48,23 +51,17 @@ def partition(rows: Rows, probe: Array, *, keep_rows: bool) -> Runs:
     sizes = np.zeros((len(parts), n_runs + 8), np.int64)  # padded: threads share no cache line
     in_place = rows.scores.flags.c_contiguous and (rows.segment is not None or not grouped)
 
-    def each_chunk(part: int, work: Any) -> list[Any]:
+    def sources(part: int) -> Iterator[tuple[slice, _Source]]:
         tile = np.empty((2, TILE), u64)
-        return [
-            work(
+        for chunk in chunks(parts[part], 1 << (21 if in_place else 17)):
+            segment = read_only(rows.segment_of(chunk)) if grouped else _ONE_CURVE
+            yield (
                 chunk,
-                coding.bits(rows.scores[chunk]),
-                masks,
-                read_only(rows.segment_of(chunk)) if grouped else _ONE_CURVE,
-                grid,
-                run_of_half_cell,
-                tile,
+                (coding.bits(rows.scores[chunk]), masks, segment, grid, run_of_half_cell, tile),
             )
-            for chunk in chunks(parts[part], 1 << (21 if in_place else 17))
-        ]
 
     def count(part: int) -> None:
-        if any(each_chunk(part, lambda _, *source: _count(*source, sizes[part]))):
+        if any(_count(*source, sizes[part]) for _, source in sources(part)):
             raise NanScoreError
 
     parallel_map(count, range(len(parts)))
@@ -77,11 +74,9 @@ def partition(rows: Rows, probe: Array, *, keep_rows: bool) -> Runs:
     window = np.array([*_likely_range(probe, int(top_bit)), (1 << row_bits) - 1], u64)
 
     def deal(part: int) -> None:
-        def work(chunk: slice, *source: Any) -> None:
+        for chunk, source in sources(part):
             positive = read_only(rows.positive[chunk])
-            _deal(*source, positive, window, chunk.start, cursors[part], entries)  # type: ignore[call-arg]
-
-        each_chunk(part, work)
+            _deal(*source, positive, window, chunk.start, cursors[part], entries)
 
     parallel_map(deal, range(len(parts)))
     filled = np.flatnonzero(edges[1:] > edges[:-1])

@@ -22,7 +22,7 @@ def runs_in_place(rows: Rows) -> Runs | None:
         glimpse.reverse()
     if rows.n_segments > 1 or n < 2 or glimpse != sorted(glimpse):
         return None
-    entries = np.empty(n, u64 if coding.dtype.itemsize == 8 else np.uint32)
+    entries: Array = np.empty(n, u64 if coding.dtype.itemsize == 8 else np.uint32)
 
     def pack(pairs: slice) -> Any:
         own = slice(pairs.start, pairs.stop + 1)  # chunks overlap, so that their seams are checked
