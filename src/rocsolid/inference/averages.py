@@ -77,7 +77,7 @@ def average(study: Study, curves: Curves, metric: Metric, how: str, options: Opt
             f"groups or folds, or a score for each class ({option('classes')})."
         )
     n_results = study.n_groups if over_classes else 1
-    counts = curves.counts().reshape(2, -1, n_results)
+    given = curves
     if isinstance(curves, FoldedCurves):
         curves = curves.regrouped(metric, how)
     elif how in ("micro", "multiclass"):
@@ -86,7 +86,7 @@ def average(study: Study, curves: Curves, metric: Metric, how: str, options: Opt
         curves = one_against_one(curves.in_memory("The ovo average"), metric, how != "ovo")
     if not over_classes and how == "micro":
         (estimate,) = estimate_all(curves, [metric], options)
-        return Average(estimate, counts.sum(axis=1), np.zeros((1, 1), bool))
+        return Average(estimate, curves.counts(), np.zeros((1, 1), bool))
     mean = _Mean(metric, how, (curves.n_segments // n_results, n_results))
     folded = isinstance(curves, FoldedCurves)
     by_rows = not folded and has_influence(metric) and options.method not in ("none", "bootstrap")
@@ -106,6 +106,7 @@ def average(study: Study, curves: Curves, metric: Metric, how: str, options: Opt
     if how == "multiclass" and metric.name == "brier":  # summed over the classes, not averaged
         for column in (estimate.value, estimate.se, estimate.low, estimate.high):
             column *= study.n_classes
+    counts = given.counts().reshape(2, -1, n_results)  # last, so that the ranking above serves
     return Average(estimate, (counts * ~left_out).sum(axis=1), left_out)
 
 

@@ -16,6 +16,7 @@ from rocsolid.inference.results import Estimate, Options, Remarks
 from rocsolid.measures.areas import ratio
 from rocsolid.measures.metrics import WHOLE_CURVE, Metric
 from rocsolid.ranking.keys import Array
+from rocsolid.ranking.threads import map_whole_jobs
 
 ADJUSTMENTS = "holm", "bonferroni", "bh", "none"
 _ZERO_VARIANCE = "The variance of the difference is zero"
@@ -49,7 +50,13 @@ def _uses_influence(metric: Metric, options: Options) -> bool:
 def paired(first: RowCurves, second: RowCurves, metric: Metric, options: Options) -> Difference:
     """Compare two scores of the same rows on each curve."""
     smooth = _uses_influence(metric, options)
-    one, other = (metric.measure(curves.located(metric.detail)) for curves in (first, second))
+
+    def measure(curves: RowCurves) -> Array:
+        if smooth:
+            _influence(curves, metric)
+        return metric.measure(curves.located(metric.detail))
+
+    one, other = map_whole_jobs(measure, [first, second], first.rows.scores.size)
     with np.errstate(invalid="ignore"):
         result = Difference(Estimate(one - other))
     note_missing_class(result.estimate, first.counts())

@@ -12,7 +12,7 @@ from rocsolid.inputs.groups import dense_codes
 from rocsolid.measures.areas import ratio
 from rocsolid.measures.metrics import Metric
 from rocsolid.ranking.blocks import Detail, Ranking, StoredRanking, Stretch
-from rocsolid.ranking.compiled import kernel
+from rocsolid.ranking.compiled import kernel, prefetch
 from rocsolid.ranking.keys import Array, read_only
 from rocsolid.ranking.threads import parallel_map, shares
 
@@ -139,7 +139,7 @@ def spread_to_rows(curves: RowCurves, ranking: StoredRanking, read: Reader, n_ro
         _interleave(read(stretch), table[first_block[stretch.pieces.start] :])
 
     ranking.map(fill, Detail.RUNS)
-    rows, total = curves.rows, np.zeros(n_rows)
+    rows, total = curves.rows, np.empty(n_rows)
     weight = _NO_VALUES if rows.weight is None else read_only(rows.weight)
     block, positive = ranking.block_of_row, read_only(rows.positive)
     assert block is not None
@@ -160,11 +160,14 @@ def _interleave(values: Array, table: Array) -> None:
 def _look_up(
     table: Array, block: Array, positive: Array, weight: Array, start: int, stop: int, total: Array
 ) -> None:
+    last = u64(block.size - 1)
     for first in range(0, block.size, total.size):
         for row in range(u64(start), u64(stop)):
             cell = u64(first) + row
+            prefetch(table, u64(block[min(cell + u64(32), last)]) * u64(2))
             value = table[block[cell], u64(positive[cell])]
-            total[row] += value * weight[cell] if weight.size else value
+            value = value * weight[cell] if weight.size else value
+            total[row] = total[row] + value if first else value
 
 
 def cluster_totals(curves: RowCurves, influence: Array) -> Array:

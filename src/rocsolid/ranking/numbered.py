@@ -17,7 +17,6 @@ from rocsolid.ranking.sorting import sort_batches
 from rocsolid.ranking.threads import parallel_map
 
 _NONE = read_only(np.empty(0))
-_NO_ROWS = np.empty(0, np.uint32)
 
 
 def rank_numbered(rows: Rows, probe: Array, *, keep_rows: bool, squares: bool) -> StoredRanking:
@@ -30,7 +29,6 @@ def rank_numbered(rows: Rows, probe: Array, *, keep_rows: bool, squares: bool) -
     weights = read_only(rows.weight) if squares and rows.weight is not None else _NONE
     key, neg, pos = np.empty(n, u64), np.empty(n), np.empty(n)
     neg_sq, pos_sq = (np.empty(n), np.empty(n)) if weights.size else (neg, pos)
-    block_of_entry = np.empty(n, np.uint32) if keep_rows else _NO_ROWS
 
     def finish(batch: slice) -> tuple[slice, Blocks]:
         run_edges = runs.edges[batch.start : batch.stop + 1]
@@ -44,9 +42,12 @@ def rank_numbered(rows: Rows, probe: Array, *, keep_rows: bool, squares: bool) -
                 order = order[np.argsort(run[order], kind="stable")]
             ordered[:], keys[:] = ordered[order], keys[order]
         edges = np.empty(run_edges.size, np.int64)
-        size = _merge_ties(ordered, run_edges, keys, block_of_entry[span], edges)
+        size = _merge_ties(ordered, run_edges, keys, edges)
         used = slice(span.start, span.start + size)
-        _sum_ties(ordered, row_mask, masses, _NONE, neg[span], pos[span])
+        if mass is None:
+            _count_ties(ordered, neg[span], pos[span])
+        else:
+            _sum_ties(ordered, row_mask, masses, _NONE, neg[span], pos[span])
         if weights.size:
             _sum_ties(ordered, row_mask, masses, weights, neg_sq[span], pos_sq[span])
         arrays = key[used], neg[used], pos[used], neg_sq[used], pos_sq[used]
@@ -58,9 +59,7 @@ def rank_numbered(rows: Rows, probe: Array, *, keep_rows: bool, squares: bool) -
         block_of_row = np.empty(n, np.uint32)
         first = np.cumsum([0, *(part.key.size for part in parts)]).tolist()
         parallel_map(
-            lambda i: _number_rows(
-                entries[spans[i]], row_mask, block_of_entry[spans[i]], first[i], block_of_row
-            ),
+            lambda i: _number_rows(entries[spans[i]], row_mask, first[i], block_of_row),
             range(len(parts)),
         )
     whole = rows.weight is None
@@ -100,7 +99,7 @@ def _repair(
 
 
 @kernel
-def _merge_ties(entries: Array, run_edges: Array, keys: Array, block: Array, edges: Array) -> Any:
+def _merge_ties(entries: Array, run_edges: Array, keys: Array, edges: Array) -> Any:
     """Keep one key a block, and set the top bit of just those entries that end a block."""
     at, one = u64(0), u64(1)
     edges[0] = 0
@@ -111,25 +110,32 @@ def _merge_ties(entries: Array, run_edges: Array, keys: Array, block: Array, edg
             closes = u64(keys[i + one] != key) if i + one < stop else one
             entries[i] = (entries[i] & ~_CLOSES) | (closes << u64(63))
             keys[at] = key
-            if block.size:
-                block[i] = at
             at += closes
         edges[run + 1] = at
     return at
 
 
 @kernel
+def _count_ties(entries: Array, neg: Array, pos: Array) -> None:
+    at, negatives, size = u64(0), 0, 0
+    for entry in entries:
+        negatives, size = negatives + int(np.int64(entry & u64(1))), size + 1
+        neg[at], pos[at] = negatives, size - negatives
+        at += entry >> u64(63)
+        still_open = int(np.int64(entry >> u64(63))) - 1
+        negatives, size = negatives & still_open, size & still_open
+
+
+@kernel
 def _sum_ties(
     entries: Array, row_mask: Any, mass: Array, factor: Array, neg: Array, pos: Array
 ) -> None:
-    """Sum `mass * factor` by block and class, taking an empty array for all ones."""
+    """Sum `mass * factor` by block and class, taking an empty `factor` for all ones."""
     one, last = u64(1), u64(entries.size - 1)
     for i in range(u64(entries.size)):  # apart from the sums, so that many fetches run at once
-        if mass.size:
-            prefetch(mass, (entries[min(i + _AHEAD, last)] >> one) & row_mask)
+        prefetch(mass, (entries[min(i + _AHEAD, last)] >> one) & row_mask)
         row = (entries[i] >> one) & row_mask
-        value = mass[row] if mass.size else 1.0
-        value = value * factor[row] if factor.size else value
+        value = mass[row] * factor[row] if factor.size else mass[row]
         negative = value * np.int64(entries[i] & one)
         neg[i], pos[i] = negative, value - negative
     at = u64(0)
@@ -147,6 +153,8 @@ def _sum_ties(
 
 
 @kernel
-def _number_rows(entries: Array, row_mask: Any, block: Array, first: int, numbers: Array) -> None:
-    for i in range(entries.size):
-        numbers[(entries[i] >> u64(1)) & row_mask] = first + block[i]
+def _number_rows(entries: Array, row_mask: Any, first: int, numbers: Array) -> None:
+    block = u64(first)
+    for entry in entries:
+        numbers[(entry >> u64(1)) & row_mask] = block
+        block += entry >> u64(63)

@@ -83,3 +83,12 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     for helper in started:
         helper.result()
     return [results[index] for index in range(len(items))]
+
+
+def map_whole_jobs(
+    work: Callable[[Item], Result], items: Sequence[Item], n_rows: int
+) -> list[Result]:
+    """Give each thread whole jobs if that leaves none idle, and so wake them only once."""
+    if n_rows >= ROWS_PER_THREAD and len(items) % thread_count() == 0:
+        return parallel_map(work, items)
+    return [work(item) for item in items]
