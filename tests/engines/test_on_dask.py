@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
-from engines.contract import SMALL, Contract, assert_same, partitions, predictions
+from engines.contract import SMALL, Contract, assert_same, changed, partitions, predictions
 
 import rocsolid as rs
 
@@ -52,6 +52,15 @@ def test_partitions_that_differ_in_type_and_categories(client):
     data = from_parts(parts)
     data["site"] = data["site"].cat.as_unknown()
     assert_same(rs.roc("label", "score", data, by="site").summary("auc"), expected)
+
+
+def test_a_first_partition_without_labels_does_not_make_scores_into_classes(spread):
+    frame = changed(predictions().cast({"label": float}), "label", {0: None})
+    ours, theirs = (
+        rs.roc("label", ["score", "coarse"], data, nan_policy="omit").summary("auc")
+        for data in (spread(partitions(frame)), frame)
+    )
+    assert_same(ours, theirs)
 
 
 def test_no_rows_and_no_frame_are_refused(spread):

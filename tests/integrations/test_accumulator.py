@@ -136,6 +136,38 @@ def test_collapsed_weighted_rows_can_be_presented(eager, data, tmp_path):
     assert f"{whole.summary('auc')['value'][0]:.4f}" in (tmp_path / "report.html").read_text()
 
 
+@pytest.mark.parametrize("rows", [6000, 120_000])  # the larger is tallied, not sorted
+def test_collapsed_weights_whose_squares_round_to_zero(eager, rows):
+    y, s = tied(rows)
+    weight = np.where(s > 0.75, 1e-170, 1) * np.linspace(1, 2, y.size)
+    ours = fed(y, s, rows // 2, weight=weight).roc()
+    assert_same(ours.summary(), rs.roc(y, s, sample_weight=weight).summary())
+
+
+def test_counts_are_remembered_for_the_report():
+    plain, counted = of(([0, 1], [0.1, 0.2])), rs.Accumulator()
+    counted.update([0, 1], [0.1, 0.2], count=[2, 3])
+    assert not plain.roc()._study.has_counts
+    assert plain.merge(counted).roc()._study.has_counts
+
+
+@pytest.mark.parametrize(("stray", "pos_label"), [(-1, None), (2, 1)])
+def test_a_label_matrix_takes_no_third_label_either(stray, pos_label):
+    scores = [[0.1, 0.2], [0.3, 0.1]]
+    accumulator = of(([[0, 1], [1, 0]], scores), pos_label=pos_label)
+    with pytest.raises(rs.InputError, match="no third label"):
+        accumulator.update([[stray, 1], [1, stray]], scores)
+
+
+def test_classes_are_any_ordered_collection():
+    batch = ["b", "a"], [[0.7, 0.2, 0.1], [0.2, 0.7, 0.1]]
+    for classes in (dict.fromkeys("bac").keys(), iter("bac"), np.array(list("bac"))):
+        summary = of(batch, batch, classes=classes).roc().summary("auc")
+        assert summary.select("class", "value").rows() == [("b", 1), ("a", 1), ("c", None)]
+    with pytest.raises(rs.InputError, match="Pass a list"):
+        rs.Accumulator(classes={"a", "b", "c"})
+
+
 def test_collapsed_plain_rows_keep_the_bootstrap(eager):
     y, s = tied()
     ours, whole = (r.summary("auc", method="bootstrap") for r in (fed(y, s).roc(), rs.roc(y, s)))

@@ -16,6 +16,7 @@ from rocsolid.inputs.arguments import Request
 from rocsolid.inputs.batches import Batch, LeftOut, Target, check_same_options, read_batch
 from rocsolid.inputs.kept import KeptRows
 from rocsolid.inputs.missing import omits
+from rocsolid.inputs.named_columns import class_list
 from rocsolid.inputs.numbers import MOST_REPEATS
 from rocsolid.inputs.quick import plain_array
 from rocsolid.ranking.blocks import POS
@@ -55,7 +56,7 @@ class Accumulator:
         if not isinstance(lower, bool | np.bool_):
             raise InputError(f"lower is {shown(lower)}. Pass True or False.")
         self._options = Request(
-            None, None, pos_label, bool(lower), classes=copy.copy(classes), nan_policy=nan_policy
+            None, None, pos_label, bool(lower), classes=class_list(classes), nan_policy=nan_policy
         )
         self._lock = threading.Lock()
         self.reset()
@@ -68,7 +69,7 @@ class Accumulator:
             self._target: Target | None = None
             #: The negative and positive label that the one-pass check accepts: NaN until seen.
             self._plain_labels: tuple[float, float] | None = None
-            self._repeats, self._fold_at = 0.0, 0
+            self._repeats, self._fold_at, self._has_counts = 0.0, 0, False
 
     def update(
         self, y_true: Any, y_score: Any, *, sample_weight: Any = None, count: Any = None
@@ -83,6 +84,7 @@ class Accumulator:
                 given = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
                 if read := read_batch(replace(self._options, **given, count=count)):
                     self._add(*read)
+                    self._has_counts |= count is not None
             if self._kept.size >= self._fold_at:
                 self._fold_when_due()
 
@@ -94,9 +96,11 @@ class Accumulator:
         with other._lock:
             batch = other._kept.batch() if other._kept.size else None
             target, left_out, cells = other._target, other._left_out, other._cells
+            has_counts = other._has_counts
         if target is not None:
             with self._lock:
                 self._add(batch, target, left_out, cells)
+                self._has_counts |= has_counts
                 self._fold_when_due()
         return self
 
@@ -108,17 +112,23 @@ class Accumulator:
             target, left_out = self._target, self._left_out
             if target is None or not (self._kept.size or self._cells):
                 raise InputError("The accumulator has no rows. Add some with update().")
-            curves = self._curves()
+            curves, has_counts = self._curves(), self._has_counts
         if target.classes is None and (counts := curves.counts()).min() == 0:
             absent = "negative" if counts[POS, 0] else "positive"
             raise InputError(
                 f"The rows so far have only one class: no {absent} rows. A ROC curve needs both. "
                 f"The labels seen are {listed(target.negatives + target.positives)}."
             )
-        pos_label, neg_label = (s[0] if s else None for s in (target.positives, target.negatives))
-        classes = None if target.classes is None else list(target.classes)
-        study = Study([curves], pos_label, neg_label, classes)
-        return Analysis(replace(study, omitted=left_out.incomplete, weightless=left_out.weightless))
+        study = Study(
+            [curves],
+            omitted=left_out.incomplete,
+            weightless=left_out.weightless,
+            has_counts=has_counts,
+        )
+        if target.classes is not None:
+            return Analysis(replace(study, classes=list(target.classes)))
+        pos_label, neg_label = target.positives[0], target.negatives[0]
+        return Analysis(replace(study, pos_label=pos_label, neg_label=neg_label))
 
     def _add_plain(self, y_true: Any, y_score: Any, weight: Any) -> bool:
         if self._plain_labels is None:

@@ -50,10 +50,12 @@ class OnDask(Engine):
         return "they are spread over Dask. If they fit in memory, pass data.compute()."
 
     def head(self, rows: int) -> Any:
+        heads = []
         for partition in self._frame.to_delayed():
-            if len(head := partition.head(rows).compute()) or not rows:
+            heads.append(partition.head(rows).compute())
+            if (rows := rows - len(heads[-1])) == 0:
                 break
-        return head
+        return pd.concat([head for head in heads if len(head)] or heads[:1])
 
     def sort(self, sorter: Sorter) -> list[Survey]:
         work = dask.delayed(partial(_sort, sorter, self._undeclared))

@@ -11,7 +11,7 @@ from rocsolid.engines.runs import BatchId, Run, joined_masses
 from rocsolid.ranking.blocks import Ranking
 from rocsolid.ranking.keys import Array, Coding
 from rocsolid.ranking.routes import rank
-from rocsolid.ranking.rows import Rows
+from rocsolid.ranking.rows import FoldedRows, Rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,16 +49,6 @@ class Placing:
 
     def shared(self, segment: Array) -> Array:
         return segment if self.segments is None else self.segments[segment]
-
-
-class _FoldedRows(Rows):
-    """Weighted rows that may each stand for a tie, so that `count` holds their whole mass."""
-
-    __slots__ = ()
-
-    @property
-    def mass(self) -> Array | None:
-        return self.count
 
 
 def pivots(segment: Array, key: Array, rows: Array, n_slices: int) -> tuple[Array, Array]:
@@ -146,4 +136,4 @@ class Plan:
         weight = mass
         if any(part.weight is not None for part in parts):
             weight = joined_masses([p.mass if p.weight is None else p.weight for p in parts], sizes)
-        return first, _FoldedRows(scores, positive, lower, weight, mass, of_row, n_segments)
+        return first, FoldedRows(scores, positive, lower, weight, mass, of_row, n_segments)

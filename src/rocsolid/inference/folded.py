@@ -16,7 +16,7 @@ from rocsolid.measures.metrics import Metric
 from rocsolid.ranking.blocks import POS, Blocks, Detail, Ranking, StoredRanking, all_blocks
 from rocsolid.ranking.keys import Array, coding_of
 from rocsolid.ranking.routes import rank
-from rocsolid.ranking.rows import Rows
+from rocsolid.ranking.rows import FoldedRows, Rows
 
 #: Up to this many classes, cells keep their rows' own class, which squares their number.
 MOST_PAIRED_CLASSES = 16
@@ -27,13 +27,12 @@ _PROBED_COLUMNS = 4
 class Cells:
     """Scores that each stand for some rows: `rows.mass` is their weight, in `unit`s.
 
-    `squares` sums their squared weights, where there are real weights. `counts` has each curve's
-    negative and positive rows. A segment is a curve or, if there are more segments than curves, a
-    curve's rows of one class. `one_class_a_row` tells multiclass from multilabel.
+    `counts` has each curve's negative and positive rows. A segment is a curve or, if there are
+    more segments than curves, a curve's rows of one class. `one_class_a_row` tells multiclass
+    from multilabel.
     """
 
     rows: Rows
-    squares: Array | None
     counts: Array
     unit: float
     one_class_a_row: bool
@@ -46,13 +45,16 @@ class Cells:
         if own is not None and n <= MOST_PAIRED_CLASSES:
             segment = rows.segment_of(slice(None)) * np.int32(n) + sample.for_each_class(own)
             rows = replace(rows, segment=segment, n_segments=n * n)
-        squares = None if rows.weight is None else rows.weight * _mass(rows)
-        return cls(rows, squares, counts, sample.unit, own is not None)
+        return cls(rows, counts, sample.unit, own is not None)
+
+    @property
+    def weighted(self) -> bool:
+        return self.rows.weight is not None
 
     @property
     def nbytes(self) -> int:
         rows = self.rows
-        arrays = rows.scores, rows.positive, rows.weight, rows.count, rows.segment, self.squares
+        arrays = rows.scores, rows.positive, rows.weight, rows.count, rows.segment
         return sum(array.nbytes for array in arrays if array is not None)
 
     def joined(self, other: "Cells") -> "Cells":
@@ -60,39 +62,31 @@ class Cells:
         both, unit = (self, other), max(self.unit, other.unit)
         dtype = common_dtype(self.rows.scores, other.rows.scores)
         mass = np.concatenate([_mass(c.rows) * (c.unit / unit) for c in both])
-        squares = segment = None
-        if self.squares is not None or other.squares is not None:
-            own = [_mass(c.rows) if c.squares is None else c.squares for c in both]
-            squares = np.concatenate(
-                [s * (c.unit / unit) ** 2 for s, c in zip(own, both, strict=True)]
-            )
+        weight = segment = None
+        if self.weighted or other.weighted:
+            weight = np.concatenate([_weight(c.rows) * (c.unit / unit) for c in both])
         if self.rows.n_segments > 1:
             segment = np.concatenate([c.rows.segment_of(slice(None)) for c in both])
         scores = np.concatenate([c.rows.scores.astype(dtype, copy=False) for c in both])
         positive = np.concatenate([c.rows.positive for c in both])
         joined = replace(self, counts=self.counts + other.counts, unit=unit)
-        return joined._with(scores, positive, segment, mass, squares)
+        return joined._with(scores, positive, segment, mass, weight)
 
     def folded(self) -> "Cells":
         """Add up the cells that share a segment, a score and a class."""
         blocks = self.blocks()
         mass = np.stack([blocks.neg, blocks.pos], axis=1).ravel()
         cell = np.flatnonzero(mass)
-        squares = segment = None
-        if self.squares is not None:
-            squares = np.stack([blocks.neg_sq, blocks.pos_sq], axis=1).ravel()[cell]
+        weight = segment = None
+        if self.weighted:
+            weight = np.stack([blocks.neg_sq, blocks.pos_sq], axis=1).ravel()[cell] / mass[cell]
         if self.rows.n_segments > 1:
             segment = np.repeat(blocks.segment.astype(np.int32), np.diff(blocks.edges))[cell >> 1]
         scores = self.rows.coding.scores(blocks.key[cell >> 1])
-        return self._with(scores, cell & 1 == POS, segment, mass[cell], squares)
+        return self._with(scores, cell & 1 == POS, segment, mass[cell], weight)
 
     def blocks(self) -> Blocks:
-        blocks = all_blocks(rank(self.rows, squares=False), Detail.SCORES)
-        if self.squares is None:
-            return blocks
-        squared = replace(self.rows, weight=self.squares, count=None)
-        sums = all_blocks(rank(squared, squares=False), Detail.SCORES)
-        return replace(blocks, neg_sq=sums.neg, pos_sq=sums.pos)
+        return all_blocks(rank(self.rows), Detail.SCORES)
 
     def _with(
         self,
@@ -100,16 +94,20 @@ class Cells:
         positive: Array,
         segment: Array | None,
         mass: Array,
-        squares: Array | None,
+        weight: Array | None,
     ) -> "Cells":
-        weight, count = (None, mass) if squares is None else (mass, None)
-        rows = Rows(scores, positive, self.rows.lower, weight, count, segment, self.rows.n_segments)
-        return replace(self, rows=rows, squares=squares)
+        kind, old = Rows if weight is None else FoldedRows, self.rows
+        rows = kind(scores, positive, old.lower, weight, mass, segment, old.n_segments)
+        return replace(self, rows=rows)
 
 
 def _mass(rows: Rows) -> Array:
     mass = rows.mass
     return np.ones(rows.scores.size) if mass is None else mass
+
+
+def _weight(rows: Rows) -> Array:
+    return np.ones(rows.scores.size) if rows.weight is None else rows.weight
 
 
 def folded_bytes(batch: Batch) -> float:
@@ -133,7 +131,7 @@ def curves_of(cells: Cells, omitted: int) -> Curves:
     """Return the cells' curves. Counted cells of one curve are as good as its rows."""
     column, nearest = rankable(Column(cells.rows.scores, "y_score"))
     rows = replace(cells.rows, scores=column.values)
-    if rows.n_segments > 1 or cells.squares is not None:
+    if rows.n_segments > 1 or cells.weighted:
         return FoldedCurves(replace(cells, rows=rows), omitted, nearest)
     score = Score("score", rows.lower, rows.scores[None], nearest=nearest)
     return RowCurves(Sample((score,), rows.positive[None], count=rows.count), omitted=omitted)
@@ -155,7 +153,7 @@ class FoldedCurves(Curves):
             if rows.n_segments > n:
                 rows = replace(rows, segment=rows.segment_of(slice(None)) // n, n_segments=n)
             parts = list(replace(cells, rows=rows).blocks().cut())
-            self._ranking = StoredRanking(rows.coding, n, parts, whole=cells.squares is None)
+            self._ranking = StoredRanking(rows.coding, n, parts, whole=not cells.weighted)
         return self._ranking
 
     def counts(self) -> Array:
@@ -181,11 +179,11 @@ class FoldedCurves(Curves):
             sizes = self.ranking(Detail.RUNS).totals[POS]
             column, own = sizes[np.stack(np.divmod(rows.segment_of(slice(None)), n))]
             mass = mass * (1 if how == "ovo" else column + own) / own
-            cells = cells._with(rows.scores, rows.positive, rows.segment, mass, mass)
+            cells = cells._with(rows.scores, rows.positive, rows.segment, mass, np.ones(mass.size))
         elif how in ("micro", "multiclass"):
             keep = rows.positive | (how == "micro" or metric.name != "log_loss")
             counts = cells.counts.sum(axis=1, keepdims=True)
             cells = replace(cells, rows=replace(rows, n_segments=1), counts=counts)
-            squares = None if cells.squares is None else cells.squares[keep]
-            cells = cells._with(rows.scores[keep], rows.positive[keep], None, mass[keep], squares)
+            weight = None if rows.weight is None else rows.weight[keep]
+            cells = cells._with(rows.scores[keep], rows.positive[keep], None, mass[keep], weight)
         return self if cells is self._cells else FoldedCurves(cells)

@@ -12,14 +12,15 @@ from rocsolid.inputs import matrices, numbers
 from rocsolid.inputs.arguments import Columns, Request, from_arrays
 from rocsolid.inputs.checks import checked
 from rocsolid.inputs.columns import Column
-from rocsolid.inputs.labels import meaning, positive_index
+from rocsolid.inputs.labels import binary_labels, meaning, positive_index
+from rocsolid.inputs.missing import missing_rows
 from rocsolid.inputs.sample import Sample
 from rocsolid.ranking.keys import Array
 
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """What the rows are labelled with: each binary label as it was spelt, or the `classes`."""
+    """What the rows are labelled with: each binary label as it was spelt, and any `classes`."""
 
     negatives: tuple[Any, ...] = ()
     positives: tuple[Any, ...] = ()
@@ -108,10 +109,22 @@ def read_batch(request: Request) -> tuple[Batch, Target, LeftOut] | None:
         None if sample.weight is None else sample.weight * sample.unit,
         sample.count,
     )
-    negatives, positives = (() if x is None else (x,) for x in (sample.neg_label, sample.pos_label))
+    negatives, positives = (() if x is None else (x,) for x in _labels(columns, sample, request))
     classes = None if sample.classes is None else tuple(sample.classes)
     target = Target(negatives, positives, classes, columns.labels.values.ndim == 2)
     return batch, target, LeftOut(whole.omitted, whole.n_rows - sample.n_rows, whole.weightless)
+
+
+def _labels(columns: Columns, sample: Sample, request: Request) -> tuple[Any, Any]:
+    """Return the negative and the positive label, also where the labels are a matrix."""
+    labels = columns.labels
+    if labels.values.ndim == 1:
+        return sample.neg_label, sample.pos_label
+    missing = missing_rows(labels, omit=True)
+    cells = labels.values if missing is None else labels.values[~missing]
+    flat = Column(cells.ravel(), labels.name, levels=labels.levels)
+    found = binary_labels(flat, request.pos_label, both=False)
+    return found.neg_label, found.pos_label
 
 
 def _unrounded(

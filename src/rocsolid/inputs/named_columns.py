@@ -1,6 +1,6 @@
 """Tables of labels and scores: several models, or a column for each class in one shared order."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,11 +23,7 @@ def labels_and_scores(
     `given` holds each score's argument name and value. `several` says that they came in a
     dictionary, where a table can only be a class matrix.
     """
-    if classes is not None and (isinstance(classes, Set) or not isinstance(classes, Iterable)):
-        raise InputError(
-            f"{option('classes')} is {shown(classes)}. Pass a list, in the order of the columns."
-        )
-    classes = classes if classes is None or isinstance(classes, str) else list(classes)
+    classes = class_list(classes)
     truth = _table(y_true, "y_true")
     if truth is not None and len(truth) > 1:
         classes = list(truth) if classes is None else classes
@@ -46,6 +42,17 @@ def labels_and_scores(
         else:
             scores[key] = _matrix(table, classes, name)
     return labels, scores, classes
+
+
+def class_list(classes: Any) -> Any:
+    """Copy `classes` into a list. A dictionary's keys have an order, but a set has none."""
+    if classes is not None and (
+        isinstance(classes, set | frozenset) or not isinstance(classes, Iterable)
+    ):
+        raise InputError(
+            f"{option('classes')} is {shown(classes)}. Pass a list, in the order of the columns."
+        )
+    return classes if classes is None or isinstance(classes, str) else list(classes)
 
 
 def distinct_names(keys: Iterable[Any], argument: str) -> list[str]:

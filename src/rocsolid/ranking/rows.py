@@ -43,3 +43,16 @@ class Rows:
             return self.segment[rows]
         index = np.arange(*rows.indices(self.scores.size)) if isinstance(rows, slice) else rows
         return (index // max(1, self.scores.size // self.n_segments)).astype(np.int32)
+
+
+class FoldedRows(Rows):
+    """Weighted rows that may each stand for a tie.
+
+    `count` holds a tie's whole mass, and its squared weights add up to `count * weight`.
+    """
+
+    __slots__ = ()
+
+    @property
+    def mass(self) -> Array | None:
+        return self.count
