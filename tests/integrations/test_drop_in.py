@@ -191,7 +191,9 @@ def test_extreme_weights(scale):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_several_labels(seed):
+def test_several_labels(seed, monkeypatch):
+    if seed % 2:  # rank the columns together, as for a large matrix
+        monkeypatch.setattr("rocsolid.sklearn.areas._FEW_CELLS", 0)
     rng = np.random.default_rng(seed)
     for n, width, average in product([3, 30], [2, 6], AVERAGES):
         y, s = (

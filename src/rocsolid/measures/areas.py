@@ -140,7 +140,7 @@ def small_area(
     """Return a small curve's AUC or average precision, or None if its values need a closer look."""
     key, neg, pos = block_buffers()
     if weight is not None:
-        size = weighted_blocks(labels, scores, weight, lower, neg, pos)
+        size = weighted_blocks(labels, scores, weight, lower, key, neg, pos)
         return _area_of_blocks(neg, pos, size, precision) if size else None
     packed = sorted_entries(labels, scores, lower)
     return packed and _area_of_entries(*packed, precision, key, neg, pos)

@@ -47,6 +47,13 @@ def partial_auc(ranking: Ranking, *, axis: str, low: float, high: float, standar
     return standardised(area, axis, low, high) if standard else area
 
 
+def small_partial_auc(neg: Array, pos: Array, high: float) -> float:
+    """Return the standardised area up to an FPR of `high`, from all of one curve's blocks."""
+    frame, area = np.array([[0, 0, np.add.reduce(neg), np.add.reduce(pos)]]), np.empty(1)
+    _sum_partial_areas(neg, pos, np.array([0, neg.size]), frame, True, 0.0, high, area)
+    return float(standardised(np.minimum(area[0], high), "fpr", 0, high))
+
+
 def standardised(area: Array, axis: str, low: float, high: float) -> Array:
     """Rescale a partial area so that chance gives 0.5 and perfection 1 (McClish 1989)."""
     width, triangle = high - low, (high - low) * (high + low) / 2
@@ -94,17 +101,40 @@ def _read_before_crossing(stretch: Stretch) -> Array:
 
 
 def _read_partial_area(stretch: Stretch, axis: str, low: float, high: float) -> Array:
-    blocks = stretch.blocks
-    tp, fp, positives, negatives = stretch.counts()
-    if axis == "fpr":
-        end, run, total, height, rise = fp, blocks.neg, negatives, tp, blocks.pos
-    else:
-        end, run, total, height, rise = tp, blocks.pos, positives, negatives - fp, -blocks.neg
-    left = np.clip(end - run, low * total, high * total)
-    right = np.clip(end, low * total, high * total)
-    middle_height = height - rise * (end - (left + right) / 2) / np.where(run > 0, run, 1)
-    area = stretch.per_piece((right - left) * middle_height)
-    return ratio(area, stretch.frame[:, 2] * stretch.frame[:, 3])
+    blocks, area = stretch.blocks, np.empty(len(stretch.frame))
+    limits = axis == "fpr", float(low), float(high)
+    _sum_partial_areas(blocks.neg, blocks.pos, blocks.edges, stretch.frame, *limits, area)
+    return area
+
+
+@kernel
+def _sum_partial_areas(
+    neg: Array,
+    pos: Array,
+    edges: Array,
+    frame: Array,
+    by_fpr: bool,
+    low: float,
+    high: float,
+    area: Array,
+) -> None:
+    along, across = (neg, pos) if by_fpr else (pos, neg)
+    side = 0 if by_fpr else 1
+    for piece in range(edges.size - 1):
+        width, full_height = frame[piece, 2 + side], frame[piece, 3 - side]
+        x_above, y_above = frame[piece, side], frame[piece, 1 - side]
+        least, most = low * width, high * width
+        total = x = y = 0.0
+        for i in range(u64(edges[piece]), u64(edges[piece + 1])):
+            run, rise = along[i], across[i]
+            x += run
+            y += rise
+            end = x_above + x
+            left, right = min(max(end - run, least), most), min(max(end, least), most)
+            short = rise * (end - (left + right) / 2) / (run if run > 0 else 1.0)
+            height = (y_above + y) - short if by_fpr else full_height - (y_above + y) + short
+            total += (right - left) * height
+        area[piece] = total / (width * full_height)
 
 
 def _read_pr_trapezoids(stretch: Stretch) -> Array:

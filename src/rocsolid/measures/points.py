@@ -7,9 +7,7 @@ from numpy import uint64 as u64
 
 from rocsolid.ranking.blocks import Detail, Ranking, Stretch, accumulate, all_blocks
 from rocsolid.ranking.compiled import kernel
-from rocsolid.ranking.keys import Array, coding_of, to_key
-from rocsolid.ranking.packed import block_buffers, scan_piece
-from rocsolid.ranking.small import sorted_entries
+from rocsolid.ranking.keys import Array
 
 
 class Points(NamedTuple):
@@ -35,13 +33,10 @@ def _blank(n_scores: int, dtype: Any, backwards: bool) -> Points:
 
 def points_of(ranking: Ranking, dtype: Any, backwards: bool) -> Points:
     """Return the points of an in-memory ranking of one curve, with thresholds of this `dtype`."""
-    if not ranking.whole:  # one running sum, whose rounding does not depend on the pieces
+    if not ranking.whole:  # so that rounding does not depend on the pieces
         blocks = all_blocks(ranking, Detail.SCORES)
-        points = _blank(blocks.key.size, dtype, backwards)
-        np.cumsum(blocks.neg, out=points.fp[1:])
-        np.cumsum(blocks.pos, out=points.tp[1:])
-        points.threshold[1:] = ranking.coding.scores(blocks.key)
-        return points
+        scores = ranking.coding.scores(blocks.key)
+        return points_of_blocks(scores, blocks.neg, blocks.pos, dtype, backwards)
     sizes = ranking.gather(lambda stretch: np.diff(stretch.blocks.edges), Detail.SCORES)
     starts = np.cumsum([1, *sizes.tolist()])
     points = _blank(int(sizes.sum()), dtype, backwards)
@@ -55,32 +50,13 @@ def points_of(ranking: Ranking, dtype: Any, backwards: bool) -> Points:
     return points
 
 
-def small_points(labels: Array, scores: Array, dtype: Any, backwards: bool) -> Points | None:
-    """Return a small curve's points, or None if its values need a closer look."""
-    if (packed := sorted_entries(labels, scores, False)) is None:
-        return None
-    coding, (key, neg, pos) = coding_of(scores.dtype, False), block_buffers()
-    size = _scan_with_keys(*packed, scores.view(coding.unsigned), coding.masks, key, neg, pos)
-    points = _blank(size, dtype, backwards)
-    points.fp[1:], points.tp[1:] = neg[:size], pos[:size]
-    points.threshold[1:] = coding.scores(key[:size])
+def points_of_blocks(scores: Array, neg: Array, pos: Array, dtype: Any, backwards: bool) -> Points:
+    """Return the points of a whole curve's blocks, by one running sum for each class."""
+    points = _blank(scores.size, dtype, backwards)
+    np.add.accumulate(neg, out=points.fp[1:])
+    np.add.accumulate(pos, out=points.tp[1:])
+    points.threshold[1:] = scores
     return points
-
-
-@kernel
-def _scan_with_keys(
-    entries: Array, split: int, bits: Array, masks: Array, key: Array, fp: Array, tp: Array
-) -> Any:
-    """Write each distinct score's key and running totals, and return their number."""
-    top = masks[0] if split else masks[0] & to_key(bits[0], masks[1], masks[2], masks[3])
-    size = u64(0)
-    for run in range(2):
-        part = entries[split:] if run else entries[:split]
-        size = scan_piece(part, top * u64(run), 3, key, fp, tp, size)
-    for i in range(1, np.int64(size)):
-        fp[i] += fp[i - 1]
-        tp[i] += tp[i - 1]
-    return size
 
 
 def thinned(points: Points, first: int, *, by_steps: bool) -> Points:

@@ -7,7 +7,7 @@ from numpy import uint64 as u64
 
 from rocsolid.ranking.compiled import inlined, kernel
 from rocsolid.ranking.keys import Array, coding_of, is_nan, to_key
-from rocsolid.ranking.packed import scan_piece
+from rocsolid.ranking.packed import block_buffers, scan_piece
 
 MOST_ROWS = 100_000
 _MOST_WEIGHTED_ROWS = 16_000  # plain sums of this many weights are still good to 1e-12
@@ -27,18 +27,58 @@ def sorted_entries(labels: Array, scores: Array, lower: bool) -> tuple[Array, in
 
 
 def weighted_blocks(
-    labels: Array, scores: Array, weight: Array, lower: bool, neg: Array, pos: Array
+    labels: Array, scores: Array, weight: Array, lower: bool, first: Array, neg: Array, pos: Array
 ) -> int:
-    """Write a weighted curve's blocks and return their number, or 0 unless all is in order."""
+    """Write a weighted curve's blocks and return their number, or 0 unless all is in order.
+
+    `first` receives one row of each block.
+    """
     if scores.size > _MOST_WEIGHTED_ROWS:
         return 0
     order, weight = scores.argsort(), weight.astype(float, copy=False)
-    return _sum_weights(labels, scores, weight, order, lower, neg, pos)
+    return _sum_weights(labels, scores, weight, order, lower, first, neg, pos)
+
+
+def small_blocks(
+    labels: Array, scores: Array, weight: Array | None
+) -> tuple[Array, Array, Array] | None:
+    """Return each distinct score from the highest, and its negative and positive mass.
+
+    The masses last until this thread next ranks. None says that the values need a closer look.
+    """
+    key, neg, pos = block_buffers()
+    if weight is not None:
+        size = weighted_blocks(labels, scores, weight, False, key, neg, pos)
+        return (scores[key[:size]], neg[:size], pos[:size]) if size else None
+    if (packed := sorted_entries(labels, scores, False)) is None:
+        return None
+    coding = coding_of(scores.dtype, False)
+    size = _scan_with_keys(*packed, scores.view(coding.unsigned), coding.masks, key, neg, pos)
+    return coding.scores(key[:size]), neg[:size], pos[:size]
+
+
+@kernel
+def _scan_with_keys(
+    entries: Array, split: int, bits: Array, masks: Array, key: Array, neg: Array, pos: Array
+) -> Any:
+    top = masks[0] if split else masks[0] & to_key(bits[0], masks[1], masks[2], masks[3])
+    size = u64(0)
+    for run in range(2):
+        part = entries[split:] if run else entries[:split]
+        size = scan_piece(part, top * u64(run), 3, key, neg, pos, size)
+    return size
 
 
 @kernel
 def _sum_weights(
-    labels: Array, scores: Array, weight: Array, order: Array, lower: bool, neg: Array, pos: Array
+    labels: Array,
+    scores: Array,
+    weight: Array,
+    order: Array,
+    lower: bool,
+    first: Array,
+    neg: Array,
+    pos: Array,
 ) -> int:
     size, negatives, positives = 0, 0.0, 0.0
     previous = 0
@@ -47,8 +87,10 @@ def _sum_weights(
         label, mass = labels[row], weight[row]
         if not (scores[row] == scores[row] and mass >= 0 and (label == 0) | (label == 1)):
             return 0
-        if i == 0 or scores[row] != scores[previous]:
-            neg[size] = pos[size] = 0.0
+        if mass == 0:
+            continue
+        if size == 0 or scores[row] != scores[previous]:
+            first[size], neg[size], pos[size] = row, 0.0, 0.0
             size += 1
         positive = mass * (label == 1)
         neg[size - 1] += mass - positive

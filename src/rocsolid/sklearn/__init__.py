@@ -5,8 +5,9 @@
 0.875
 """
 
-from rocsolid.sklearn.areas import auc, average_precision_score, roc_auc_score
+from rocsolid.sklearn.areas import average_precision_score, roc_auc_score
 from rocsolid.sklearn.curves import (
+    auc,
     confusion_matrix_at_thresholds,
     det_curve,
     precision_recall_curve,

@@ -1,32 +1,30 @@
 """The functions that return an area, or one for each class."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from rocsolid.errors import InputError, counted, listed, shown
+from rocsolid.errors import InputError, listed, shown
 from rocsolid.inference import averages
 from rocsolid.inference.curves import Study
 from rocsolid.inference.results import Options
-from rocsolid.inputs import numbers
-from rocsolid.inputs.columns import Column, as_column
+from rocsolid.inputs.columns import Column
 from rocsolid.measures import areas
-from rocsolid.measures.curve_shape import partial_auc
+from rocsolid.measures.curve_shape import partial_auc, small_partial_auc
 from rocsolid.measures.metrics import WHOLE_CURVE
-from rocsolid.measures.trapezoids import trapezoid_area
 from rocsolid.ranking.blocks import POS, Detail, Ranking
 from rocsolid.ranking.keys import Array
 from rocsolid.ranking.routes import rank
 from rocsolid.ranking.rows import Rows
-from rocsolid.sklearn import conventions
-from rocsolid.sklearn.conventions import Truth, check_option, warn_undefined
+from rocsolid.ranking.small import small_blocks
+from rocsolid.sklearn import conventions, multiclass
+from rocsolid.sklearn.conventions import check_option, warn_undefined
 
 _AVERAGES = "macro", "micro", "weighted", "samples", None
-_FLOAT = np.dtype(float)
+#: Up to this many scores, measuring each column apart is quicker than ranking them together.
+_FEW_CELLS = 20_000
 _ONE_CLASS = "y_true has only one class{}, so the ROC AUC is undefined there. It is given as NaN."
 
 
@@ -66,30 +64,26 @@ def roc_auc_score(
     """
     check_option(average, "average", _AVERAGES)
     check_option(multi_class, "multi_class", ("raise", "ovr", "ovo"))
-    if max_fpr is None:
-        if (value := _small(y_true, y_score, sample_weight, False)) is not None:
-            return value
-    elif not (isinstance(max_fpr, Real) and 0 < max_fpr <= 1):
+    if max_fpr is not None and not (isinstance(max_fpr, Real) and 0 < max_fpr <= 1):
         raise InputError(f"max_fpr is {shown(max_fpr)}. Pass a rate above 0 and at most 1.")
+    up_to = 1.0 if max_fpr is None else float(max_fpr)
+    if (value := _small(y_true, y_score, sample_weight, up_to)) is not None:
+        return value
     truth, scores = conventions.read_truth(y_true), conventions.read_numbers(y_score, "y_score")
     weight = conventions.read_weight(sample_weight)
-    measure = partial(_roc_areas, max_fpr=float(max_fpr or 1))
     if truth.codes.ndim == 2:
         truth.check_conventional()
-        return _averaged(measure, Detail.RUNS, truth.equals(1), scores, weight, average)
+        return _averaged(up_to, truth.equals(1), scores, weight, average)
     if truth.is_binary and scores.values.shape[1:] <= (2,):
         if len(truth.classes) == 1:
             warn_undefined(_ONE_CLASS.format(""))
             return np.nan
-        value = None if max_fpr else _small(truth.codes, y_score, sample_weight, False)
-        if value is not None:
-            return value
-        return _averaged(measure, Detail.RUNS, truth.codes, scores, weight, "micro")
-    _check_multiclass_options(multi_class, average, max_fpr, weight)
-    truth = _with_classes(truth, scores, labels)
-    _check_probabilities(scores.values, str(getattr(y_score, "dtype", "")))
+        return _averaged(up_to, truth.codes, scores, weight, "micro")
+    multiclass.check_options(multi_class, average, max_fpr, weight)
+    truth = multiclass.with_classes(truth, scores, labels)
+    multiclass.check_probabilities(scores.values, str(getattr(y_score, "dtype", "")))
     if multi_class == "ovr":
-        return _averaged(measure, Detail.RUNS, _one_hot(truth), scores, weight, average)
+        return _averaged(up_to, multiclass.one_hot(truth), scores, weight, average)
     study = Study.of(conventions.sample_of(truth.codes, scores, None))
     how, options = "ovo" if average == "macro" else "ovo-weighted", Options("none")
     mean = averages.average(study, study.curves[0], WHOLE_CURVE["auc"], how, options).estimate
@@ -118,7 +112,7 @@ def average_precision_score(
     """
     check_option(average, "average", _AVERAGES)
     plain = type(pos_label) is int and pos_label == 1
-    if plain and (value := _small(y_true, y_score, sample_weight, True)) is not None:
+    if plain and (value := _small(y_true, y_score, sample_weight, None)) is not None:
         return value
     conventions.check_label(pos_label)
     truth, scores = conventions.read_truth(y_true), conventions.read_numbers(y_score, "y_score")
@@ -134,60 +128,61 @@ def average_precision_score(
     if truth.is_binary or truth.codes.ndim == 2:
         positive = truth.equals(pos_label)
     else:
-        positive = _one_hot(_with_classes(truth, scores, None))
-    if (value := _small(positive, y_score, sample_weight, True)) is not None:
-        return value
+        positive = multiclass.one_hot(multiclass.with_classes(truth, scores, None))
     weight = conventions.read_weight(sample_weight)
-    return _averaged(_precisions, Detail.POSITIVES, positive, scores, weight, average)
+    return _averaged(None, positive, scores, weight, average)
 
 
-def auc(x: Any, y: Any) -> float:
-    """Return the area under points joined by straight lines. `x` must only rise or only fall.
-
-    Examples
-    --------
-    >>> auc([0, 0.5, 1], [0, 1, 1])
-    0.75
-    """
-    if not (type(x) is np.ndarray is type(y) and x.dtype is _FLOAT is y.dtype and x.ndim == 1):
-        x, y = _coordinates(x, "x"), _coordinates(y, "y")
-    if x.shape != y.shape:
-        x, y = _coordinates(x, "x"), _coordinates(y, "y")
-    if x.size != y.size or x.size < 2:
-        raise InputError(
-            f"x has {counted(x.size, 'value')} and y has {y.size:,}. Pass both for each of at "
-            "least 2 points."
-        )
-    if (area := trapezoid_area(x, y)) is None:
-        raise InputError(
-            "x both rises and falls. Pass a curve's points in order, such as auc(fpr, tpr) or "
-            "auc(recall, precision). For labels and scores use roc_auc_score."
-        )
-    return area
-
-
-def _small(labels: Any, y_score: Any, weight: Any, precision: bool) -> float | None:
-    small = conventions.small_rows(labels, y_score, weight)
-    return small and areas.small_area(*small, False, precision)
-
-
-def _coordinates(data: Any, name: str) -> Array:
-    column = numbers.numeric(as_column(data, name))
-    if column.values.ndim == 2:
-        raise InputError(f"{name} has shape {column.values.shape}. Pass one value for each point.")
-    values = column.values.astype(float, copy=False)
-    return values if column.missing is None else np.where(column.missing, np.nan, values)
+def _small(labels: Any, y_score: Any, weight: Any, up_to: float | None) -> float | None:
+    """Return a short curve's ROC area up to an FPR or, given none, its average precision."""
+    if not (rows := conventions.small_rows(labels, y_score, weight)):
+        return None
+    if up_to is None or up_to == 1:
+        return areas.small_area(*rows, False, up_to is None)
+    found = small_blocks(*rows)
+    return found and small_partial_auc(found[1], found[2], up_to)
 
 
 def _averaged(
-    measure: Callable[[Ranking], Array],
-    detail: Detail,
-    positive: Array,
-    scores: Column,
-    weight: Column | None,
-    average: str | None,
+    up_to: float | None, positive: Array, scores: Column, weight: Column | None, average: str | None
 ) -> Any:
     """Measure each column, each row or all cells as one curve, and take the mean."""
+    weights = None if weight is None else weight.values
+    found = _each_small(up_to, positive, scores.values, weights, average)
+    values, shares = found or _ranked_together(up_to, positive, scores, weight, average)
+    if average is None:
+        return values
+    if shares is None:
+        return float(values.sum() / values.size)
+    return float(np.where(shares > 0, values, 0) @ shares / shares.sum())
+
+
+def _each_small(
+    up_to: float | None, positive: Array, scores: Array, weight: Array | None, average: str | None
+) -> tuple[Array, Array | None] | None:
+    """As `_ranked_together`, for few cells and only if nothing calls for a refusal or a warning."""
+    few = positive.ndim == 1 or positive.size <= _FEW_CELLS
+    if not few or average == "samples" or positive.shape != scores.shape:
+        return None
+    if weight is not None and weight.shape != scores.shape[:1]:
+        return None
+    columns = [np.ascontiguousarray(a.T) if a.ndim == 2 else a[None] for a in (positive, scores)]
+    if average == "micro" and positive.ndim == 2:
+        weight = None if weight is None else np.tile(weight, positive.shape[1])
+        columns = [array.reshape(1, -1) for array in columns]
+    values = [_small(marks, column, weight, up_to) for marks, column in zip(*columns, strict=True)]
+    if None in values:
+        return None
+    if average != "weighted":
+        return np.array(values), None
+    masses = np.ones(len(scores)) if weight is None else weight.astype(float)
+    return np.array(values), columns[0] @ masses
+
+
+def _ranked_together(
+    up_to: float | None, positive: Array, scores: Column, weight: Column | None, average: str | None
+) -> tuple[Array, Array | None]:
+    """Return each curve's value, and its share of the mean unless all are equal."""
     sample = conventions.sample_of(positive, scores, weight)
     rows, shares = sample.rows(sample.scores[0]), None
     if average == "micro":
@@ -195,15 +190,12 @@ def _averaged(
     elif average == "samples":
         cells = sample.scores[0].values.T.ravel(), sample.positive.T.ravel()
         rows, shares = Rows(*cells, n_segments=sample.n_rows), sample.weight
-    ranking = rank(rows, detail, squares=False)
-    if average == "weighted" and not (shares := ranking.totals[POS]).any():
-        return 0.0
-    values = measure(ranking)
-    if average is None:
-        return values
-    if shares is None:
-        return float(values.mean())
-    return float(np.where(shares > 0, values, 0) @ shares / shares.sum())
+    ranking = rank(rows, Detail.POSITIVES if up_to is None else Detail.RUNS, squares=False)
+    if average == "weighted":
+        shares = ranking.totals[POS]
+        if not shares.any():  # scikit-learn gives 0 without a warning
+            return np.zeros(shares.size), None
+    return _precisions(ranking) if up_to is None else _roc_areas(ranking, up_to), shares
 
 
 def _where(undefined: Array) -> str:
@@ -212,7 +204,7 @@ def _where(undefined: Array) -> str:
 
 def _roc_areas(ranking: Ranking, max_fpr: float) -> Array:
     if not ranking.defined.all():
-        warn_undefined(_ONE_CLASS.format(_where(~ranking.defined)), 3)
+        warn_undefined(_ONE_CLASS.format(_where(~ranking.defined)), 4)
     if max_fpr == 1:
         return areas.auc(ranking)
     return partial_auc(ranking, axis="fpr", low=0, high=max_fpr, standard=True)
@@ -223,62 +215,5 @@ def _precisions(ranking: Ranking) -> Array:
         message = (
             "y_true has no positive rows{}, so average precision is undefined. It is given as 0."
         )
-        warn_undefined(message.format(_where(absent)), 3)
+        warn_undefined(message.format(_where(absent)), 4)
     return np.where(ranking.defined, areas.average_precision(ranking), ~absent)
-
-
-def _check_multiclass_options(
-    multi_class: str, average: str | None, max_fpr: float | None, weight: Column | None
-) -> None:
-    if max_fpr not in (None, 1):
-        raise InputError("max_fpr is for two classes or a 0/1 matrix of labels. Leave it out.")
-    if multi_class == "raise":
-        raise InputError(
-            'There are more than two classes. Pass multi_class="ovr" or "ovo", and a probability '
-            "for each class."
-        )
-    if multi_class == "ovr":
-        return check_option(average, "average", ("macro", "micro", "weighted", None))
-    if average is None:
-        raise NotImplementedError('multi_class="ovo" needs average="macro" or "weighted".')
-    if weight is not None:
-        raise InputError('multi_class="ovo" takes no sample_weight. Use "ovr", or rocsolid.roc().')
-    return check_option(average, "average", ("macro", "weighted"))
-
-
-def _with_classes(truth: Truth, scores: Column, labels: Any) -> Truth:
-    """Return the labels as positions among the score columns."""
-    classes = truth.classes
-    if labels is not None:
-        given = conventions.read_truth(labels)
-        classes = given.classes
-        if given.codes.tolist() != list(range(len(classes))):
-            raise InputError(f"labels must be sorted, with each class once: {listed(classes)}.")
-        if strays := [name for name in truth.classes if name not in classes]:
-            raise InputError(f"y_true has {listed(strays)}, which labels lacks. Add each class.")
-    if scores.values.shape[1:] != (len(classes),):
-        raise InputError(
-            f"y_score has shape {scores.values.shape}, but there are {len(classes):,} classes "
-            f"({listed(classes)}). Pass one column for each class, and each column's class in "
-            f"{'y_true' if labels is None else 'labels'}."
-        )
-    position = {name: i for i, name in enumerate(classes)}
-    return Truth(
-        np.array([position[name] for name in truth.classes], np.int32).take(truth.codes), classes
-    )
-
-
-def _one_hot(truth: Truth) -> Array:
-    marks: Array = np.arange(len(truth.classes), dtype=np.int32)[:, None] == truth.codes
-    return marks.T
-
-
-def _check_probabilities(scores: Array, dtype: str) -> None:
-    """Refuse rows whose sum is further from 1 than their own rounding explains."""
-    slack = 2**-7 if "bfloat16" in dtype else 2**-10 if "float16" in dtype else 1.001e-5
-    sums = np.einsum("ij->i", scores, dtype=float, casting="unsafe")
-    if (off := np.abs(sums - 1) > slack).any():
-        raise InputError(
-            f"y_score's row {off.argmax()} adds up to {sums[off.argmax()]:.6g}, not 1. Pass class "
-            "probabilities, or use rocsolid.roc(), which takes any scores."
-        )

@@ -1,16 +1,22 @@
-"""The functions that return a curve as a tuple of arrays."""
+"""The functions that return a curve as a tuple of arrays, and the area under such points."""
 
 from bisect import bisect_left, bisect_right
 from typing import Any
 
 import numpy as np
 
-from rocsolid.errors import InputError, listed
-from rocsolid.measures.points import Points, points_of, small_points, thinned
+from rocsolid.errors import InputError, counted, listed
+from rocsolid.inputs import numbers
+from rocsolid.inputs.columns import as_column
+from rocsolid.measures.points import Points, points_of, points_of_blocks, thinned
+from rocsolid.measures.trapezoids import trapezoid_area
 from rocsolid.ranking.keys import Array
 from rocsolid.ranking.routes import rank
+from rocsolid.ranking.small import small_blocks
 from rocsolid.sklearn import conventions
 from rocsolid.sklearn.conventions import check_flag, warn_undefined
+
+_FLOAT = np.dtype(float)
 
 
 def roc_curve(
@@ -125,6 +131,39 @@ def confusion_matrix_at_thresholds(
     return fp[-1] - fp, fp, tp[-1] - tp, tp, thresholds[1:]
 
 
+def auc(x: Any, y: Any) -> float:
+    """Return the area under points joined by straight lines. `x` must only rise or only fall.
+
+    Examples
+    --------
+    >>> auc([0, 0.5, 1], [0, 1, 1])
+    0.75
+    """
+    if not (type(x) is np.ndarray is type(y) and x.dtype is _FLOAT is y.dtype and x.ndim == 1):
+        x, y = _coordinates(x, "x"), _coordinates(y, "y")
+    if x.shape != y.shape:
+        x, y = _coordinates(x, "x"), _coordinates(y, "y")
+    if x.size != y.size or x.size < 2:
+        raise InputError(
+            f"x has {counted(x.size, 'value')} and y has {y.size:,}. Pass both for each of at "
+            "least 2 points."
+        )
+    if (area := trapezoid_area(x, y)) is None:
+        raise InputError(
+            "x both rises and falls. Pass a curve's points in order, such as auc(fpr, tpr) or "
+            "auc(recall, precision). For labels and scores use roc_auc_score."
+        )
+    return area
+
+
+def _coordinates(data: Any, name: str) -> Array:
+    column = numbers.numeric(as_column(data, name))
+    if column.values.ndim == 2:
+        raise InputError(f"{name} has shape {column.values.shape}. Pass one value for each point.")
+    values = column.values.astype(float, copy=False)
+    return values if column.missing is None else np.where(column.missing, np.nan, values)
+
+
 def _rate(counts: Array, total: float, side: str) -> Array:
     if total > 0:
         counts /= total
@@ -151,9 +190,10 @@ def _points(
     """
 
     def if_small(labels: Any) -> Points | None:
-        if sample_weight is not None or not (rows := conventions.small_rows(labels, y_score, None)):
+        rows = conventions.small_rows(labels, y_score, sample_weight)
+        if not (found := rows and small_blocks(*rows)):
             return None
-        return small_points(rows[0], rows[1], np.float64 if widen else rows[1].dtype, backwards)
+        return points_of_blocks(*found, np.float64 if widen else found[0].dtype, backwards)
 
     plain = pos_label is None or (type(pos_label) is int and pos_label == 1)
     if plain and (points := if_small(y_true)):
