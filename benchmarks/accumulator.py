@@ -3,6 +3,7 @@
 import time
 import tracemalloc
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from harness import heading, limit, race, scores, wanted
 import rocsolid as rs
 
 ROWS, BATCH = 10_000_000, 1024
+SIZES = {"100": 100, "10,000": 10_000, "1M": 1_000_000, "10M": ROWS}
 
 
 def fed(batches: Sequence[tuple[Any, Any]]) -> rs.Accumulator:
@@ -35,13 +37,14 @@ def held_bytes(batches: Sequence[tuple[Any, Any]]) -> int:
 
 def main() -> None:
     heading("The accumulator")
-    y, s = scores(ROWS)
-    for dtype in ("float64", "float32"):
-        if wanted(name := f"accumulator, 10M by 1,024, {dtype}"):
+    for (size, n), dtype in product(SIZES.items(), ("float64", "float32")):
+        if wanted(name := f"accumulator, {size} by 1,024, {dtype}"):
+            y, s = scores(n)
             arrays = y.astype(np.int64), s.astype(dtype)
-            batches = split(*arrays)
+            batches, target = split(*arrays), 3 if n == ROWS else None
             whole = {"one rs.auc": lambda arrays=arrays: rs.auc(*arrays)}
-            race(name, lambda b=batches: fed(b).roc().auc, whole, 3, at_most=True, tolerance=0)
+            race(name, lambda b=batches: fed(b).roc().auc, whole, target, at_most=True, tolerance=0)
+    y, s = scores(ROWS)
     if wanted(name := "accumulator memory, float64"):
         # A score and a label for each row, and up to a million rows of spare room.
         limit(name, held_bytes(split(y, s)) / ROWS, 10, "B/row")

@@ -1,6 +1,7 @@
 """What every engine must do. A subclass's `spread` turns partitions into that engine's data."""
 
 import re
+import time
 from fractions import Fraction
 from itertools import pairwise
 
@@ -42,6 +43,14 @@ def partitions(frame):
 def changed(frame, column, values):
     """Put values into these rows of a column."""
     return frame.with_columns(frame[column].clone().scatter(list(values), list(values.values())))
+
+
+def eventually(condition):
+    """Wait for what an engine does in the background."""
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def assert_same(ours, theirs):

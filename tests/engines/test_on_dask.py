@@ -1,6 +1,6 @@
+import gc
 import os
 import signal
-import time
 
 import dask
 import dask.dataframe as dd
@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
-from engines.contract import SMALL, Contract, assert_same, changed, partitions, predictions
+from engines.contract import (
+    SMALL,
+    Contract,
+    assert_same,
+    changed,
+    eventually,
+    partitions,
+    predictions,
+)
 
 import rocsolid as rs
 
@@ -71,17 +79,23 @@ def test_no_rows_and_no_frame_are_refused(spread):
         rs.roc("label", "score", data["score"])
 
 
+def test_columns_are_never_collected_unasked(spread):
+    data = spread([predictions()])
+    for call in (rs.roc, rs.auc, rs.Accumulator().update):
+        for scores in (data["score"], data["score"].to_dask_array(), data[["score", "coarse"]]):
+            with pytest.raises(rs.InputError, match=r"y_score is a dask \w+, which is never"):
+                call([0, 1], scores)
+
+
 def test_the_cluster_lets_go_with_the_analysis(client, spread):
     def held():
+        gc.collect()  # earlier tests' tracebacks hold analyses too
         return sum(map(len, client.has_what().values()))
 
     analysis = rs.roc("label", "score", spread(partitions(predictions())), memory=SMALL)
     assert held()
     del analysis
-    deadline = time.monotonic() + 20
-    while held() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert not held()
+    eventually(lambda: not held())
 
 
 def test_a_worker_killed_in_the_shuffle_changes_no_bit(client, spread, tmp_path):
@@ -107,16 +121,19 @@ def test_a_worker_killed_in_the_shuffle_changes_no_bit(client, spread, tmp_path)
     assert len(before - set(client.run(os.getpid).values())) == 1
 
 
-def kill_the_busiest_worker(client):
-    holder = max(client.has_what().items(), key=lambda item: len(item[1]))[0]
-    os.kill(client.run(os.getpid, workers=[holder])[holder], signal.SIGKILL)
+def kill(client, workers):
+    """Kill some of this test's workers, and wait until the scheduler has noticed."""
+    for process in client.run(os.getpid, workers=workers).values():
+        os.kill(process, signal.SIGKILL)
+    eventually(lambda: not set(workers) & set(client.nthreads()))
 
 
 def test_slices_lost_with_a_worker_are_made_again(client, spread):
     frame = predictions()
     client.wait_for_workers(2)
     analysis = rs.roc("label", "score", spread(partitions(frame)), memory=SMALL)
-    kill_the_busiest_worker(client)
+    held = client.has_what()
+    kill(client, [max(held, key=lambda worker: len(held[worker]))])
     assert analysis.auc == rs.auc(frame["label"], frame["score"])
 
 
@@ -127,6 +144,6 @@ def test_rows_that_come_out_differently_the_second_time_are_refused(client, spre
         lambda part: part.assign(score=np.random.default_rng().normal(size=len(part)))
     )
     analysis = rs.roc("label", "score", unseeded, memory=SMALL)
-    kill_the_busiest_worker(client)
+    kill(client, list(client.nthreads()))
     with pytest.raises(rs.InputError, match="different rows when part of it was computed again"):
         analysis.summary("auc")

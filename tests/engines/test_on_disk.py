@@ -1,11 +1,12 @@
 import gc
-import os
 import resource
 import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from datetime import date, timedelta
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -42,9 +43,11 @@ def spill_folder(tmp_path, monkeypatch):
 
 def open_in(folder):
     """List this process's open files there, named or not."""
-    links = [link for link in os.scandir("/proc/self/fd") if link.is_symlink()]
-    targets = [os.path.realpath(link) for link in links]
-    return [target for target in targets if target.startswith(str(folder))]
+    targets = []
+    for link in Path("/proc/self/fd").iterdir():
+        with suppress(FileNotFoundError):  # closed since it was listed
+            targets.append(link.readlink())
+    return [target for target in targets if target.is_relative_to(folder.resolve())]
 
 
 class TestOnDisk(Contract):

@@ -6,7 +6,7 @@ from functools import reduce
 
 import polars as pl
 import pytest
-from engines.contract import SMALL, Contract, partitions, predictions
+from engines.contract import SMALL, Contract, eventually, partitions, predictions
 
 import rocsolid as rs
 
@@ -85,6 +85,13 @@ def test_spark_lets_go_with_the_analysis(spark, spread):
         return len(spark.sparkContext._jsc.getPersistentRDDs())
 
     analysis = rs.roc("label", "score", spread(partitions(predictions())), memory=SMALL)
-    assert cached() == 1
+    eventually(lambda: cached() == 1)
     del analysis
-    assert cached() == 0
+    eventually(lambda: cached() == 0)
+
+
+def test_columns_are_never_collected_unasked(spread):
+    data = spread([predictions(10)])
+    for labels in (data["label"], data.select("label")):
+        with pytest.raises(rs.InputError, match=r"y_true is a pyspark \w+, which is never"):
+            rs.roc(labels, data["score"])

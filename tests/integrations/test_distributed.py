@@ -1,6 +1,7 @@
 """The example of `torch.distributed`, in two real processes on loopback."""
 
 import os
+import re
 import runpy
 import socket
 import subprocess
@@ -27,4 +28,5 @@ def test_two_workers_pool_to_the_auc_of_all_rows():
         text=True,
         timeout=180,
     )
-    assert sorted(output.splitlines()) == [f"worker {rank}: AUC {expected}" for rank in (0, 1)]
+    found = re.findall(r"worker (\d): AUC ([\d.]+)", output)  # the workers' lines may run together
+    assert sorted(found) == [(rank, str(expected)) for rank in "01"]

@@ -1,5 +1,6 @@
 """The engine for Spark DataFrames."""
 
+import _thread
 import uuid
 import weakref
 from collections.abc import Callable, Iterable, Iterator
@@ -30,8 +31,14 @@ class _Cached:
 
     def __init__(self, frame: Any) -> None:
         self.frame = frame.persist()
-        self.release = weakref.finalize(self, _unpersist, frame)
-        self.release.atexit = False
+        # The collector can run in the middle of a call to the JVM, whose socket is then busy, or
+        # while `threading` holds a lock. So the release gets a bare thread of its own.
+        self._finalizer = weakref.finalize(self, _thread.start_new_thread, _unpersist, (frame,))
+        self._finalizer.atexit = False
+
+    def release(self) -> None:
+        self._finalizer.detach()
+        _unpersist(self.frame)
 
     def each(self, work: Callable[[Slice], Result]) -> list[Result]:
         return tasks.results(_mapped(self.frame, partial(tasks.read, work)).toArrow())

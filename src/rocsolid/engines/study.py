@@ -11,7 +11,7 @@ from rocsolid.engines.batches import Sorter, Survey
 from rocsolid.engines.census import Census
 from rocsolid.engines.plan import Listing, Plan
 from rocsolid.engines.sliced import CHANGED, SlicedCurves, SlicedRanking, Slices, rows_needed
-from rocsolid.errors import InputError, option, shown
+from rocsolid.errors import InputError, option
 from rocsolid.inference.curves import Study
 from rocsolid.inputs.arguments import Request, from_frame, names_in
 from rocsolid.inputs.checks import checked
@@ -112,7 +112,7 @@ def _check_arguments(engine: Engine) -> None:
         if not parts or not all(names_in(part) for part in parts):
             raise InputError(
                 f"{name} is a {type(argument).__name__}, but data that is ranked in slices takes "
-                f"only the names of its columns, such as {shown(name)}. Add it as a column."
+                "only the names of its columns. Make it a column, if it is not one, and name that."
             )
 
 

@@ -238,6 +238,15 @@ def _from_tensor(data: Any, name: str) -> Column:
     return Column(to_numpy(data, name), name)
 
 
+def _refuse_distributed(data: Any, name: str) -> Column:
+    """Collecting could exhaust memory, and two collections need not come back in one order."""
+    raise InputError(
+        f"{name} is a {library_of(data)} {type(data).__name__}, which is never collected unasked. "
+        'Pass the frame and its columns\' names, as in roc("label", "score", data=frame), or '
+        "collect the rows first."
+    )
+
+
 def side_by_side(parts: list[Column], name: str) -> Column:
     """Join a frame's columns into a matrix."""
     if len(parts) == 1:
@@ -260,6 +269,7 @@ _READERS: dict[str, Callable[[Any, str], Column]] = {
     "polars": _from_polars,
     "pyarrow": _from_arrow,
     **dict.fromkeys(TENSOR_LIBRARIES, _from_tensor),
+    **dict.fromkeys(("dask", "pyspark"), _refuse_distributed),
 }
 
 
