@@ -29,9 +29,10 @@ def on_terminal(*arguments, **variables):
 
 
 def shown_until(terminal, wanted=None):
-    seen = b""
+    seen, deadline = b"", time.monotonic() + 120
     with contextlib.suppress(OSError):  # Linux ends a terminal's output with an error.
         while not (wanted and wanted in seen):
+            assert time.monotonic() < deadline, "the command goes on without end"
             assert select.select([terminal], [], [], 120)[0], "the command hangs"
             if not (more := os.read(terminal, 65536)):
                 break

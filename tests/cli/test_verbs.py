@@ -298,3 +298,21 @@ def test_exported_cells_start_no_formula(run, hostile):
     sites = set(pl.read_csv("out.csv")["'=site"])
     assert sites == {*HOSTILE[:2], *(f"'{name}" for name in HOSTILE[2:])}
     assert {row["=site"] for row in run("curve", *hostile, "--json").json["curve"]} == set(HOSTILE)
+
+
+def test_monitoring_sets_sampled_figures_beside_sampled_ones(run):
+    run("threshold", "clean.csv", "--rule", "0.6", "--save", "rule.json")
+    report = run("threshold", "clean.csv", "--rule", "rule.json", "--prevalence", 0.01, "--json")
+    assert [row["precision"] for row in report.json["monitoring"]] == [0.75, 0.75]
+
+
+def test_a_prevalence_reaches_comparisons_and_averages(run):
+    rows = "1,0.9,0.9\n1,0.8,0.8\n0,0.7,0.1\n0,0.2,0.2\n"
+    Path("two.csv").write_text(
+        "site,y,a,b\n" + "".join(f"{site},{row}\n" for site in "nm" for row in rows.split())
+    )
+    given = "two.csv", "-s", "a", "-m", "precision@0.5", "--prevalence", 0.2, "--json"
+    # With every positive and half the negatives called, precision is 0.2 / (0.2 + 0.4).
+    (mean,) = run("report", *given, "--by", "site", "--average", "macro").json["average"]
+    (difference,) = run("compare", *given, "-s", "b").json["compare"]
+    assert (mean["value"], difference["difference"]) == pytest.approx((1 / 3, 1 / 3 - 1))

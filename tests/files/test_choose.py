@@ -28,6 +28,7 @@ def choose(columns, **given):
         ({"pred": HARD, "sick": TRUTH, "marker": SCORE, "risk": OTHER}, "sick", ["risk"]),
         ({"y": TRUTH, "score_a": SCORE, "score_b": OTHER}, "y", ["score_a", "score_b"]),
         ({"mrn": IDS, "ticket": IDS, "sick": TRUTH, "crp": SCORE}, "sick", ["crp"]),
+        ({"label": TRUTH, "score": [f"tensor({s})" for s in SCORE]}, "label", ["score"]),
         ({"y_true": TRUTH, "y_pred": HARD}, "y_true", ["y_pred"]),
         ({"sick": TRUTH, "points": [90, 80, 70, 60, 55, 40]}, "sick", ["points"]),
         ({"label": TRUTH, "weight": OTHER, "marker": SCORE}, "label", ["marker"]),
@@ -49,6 +50,12 @@ def test_a_clear_choice_is_taken(columns, label, scores):
         ({"label": TRUTH, "age": SCORE, "crp": OTHER}, "'age', 'crp'.*y_score"),
         ({"label": TRUTH, "pred": HARD, "confidence": SCORE}, "'pred', 'confidence'"),
         ({"label": TRUTH, "p0": [1 - s for s in SCORE], "p1": SCORE}, "'p0', 'p1'"),
+        ({"label": TRUTH, "logit_0": OTHER, "logit_1": SCORE}, "'logit_0', 'logit_1'"),
+        ({"class": PETS, "male": TRUTH, "score": SCORE}, "'class', 'male'"),
+        (  # A pipeline's own answer is called "label".
+            {"sick": TRUTH * 4, "label": [int(s > 0.5) for s in SCORE * 4], "score": SCORE * 4},
+            "'label', 'sick'",
+        ),
     ],
 )
 def test_a_doubtful_choice_lists_the_candidates(columns, message):

@@ -6,9 +6,12 @@ import hashlib
 import io
 import json
 import lzma
+import re
+import shutil
 import sys
 import tempfile
 import zipfile
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
@@ -186,3 +189,44 @@ def test_excel_97_and_opendocument(tmp_path):
             "</office:document-content>",
         )
     assert read(tmp_path / "a.ods").rows() == SIX
+
+
+def test_a_formulas_error_is_no_missing_value(tmp_path):
+    def with_error(error):
+        with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate([("score", "label"), *SIX], 2):
+                sheet.write_row(number, 1, row)
+            sheet.write_formula("B5", "=1/0", None, error)
+        return tmp_path / "a.xlsx"
+
+    assert read(with_error("#N/A")).row(1) == (None, 0)
+    for error in ("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"):
+        with pytest.raises(InputError, match=re.escape(f"'{error}' on row 5")):
+            read(with_error(error))
+
+
+def test_a_workbooks_dates_compare_as_in_csv(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"default_date_format": "d/m/yyyy"}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["score", "label", "day"])
+        for day, row in enumerate(SIX, 1):
+            sheet.write_row(day, 0, [*row, date(2024, 1, day)])
+    assert read(tmp_path / "a.xlsx", where="day <= '2024-01-03'").rows() == SIX[:3]
+
+
+def test_a_stored_nan_meets_no_condition(tmp_path):
+    frame(3).with_columns(age=pl.Series([60.0, float("nan"), 40.0])).write_parquet(tmp_path / "a")
+    assert read(tmp_path / "a", where="age > 50").rows() == [(0, 0)]
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar"])
+def test_an_archive_is_named_as_one(tmp_path, kind):
+    frame(3000).write_csv(tmp_path / "a.csv")
+    with pytest.raises(InputError, match=r"archive.*Unpack it first"):
+        read(shutil.make_archive(tmp_path / "packed", kind, tmp_path, "a.csv"))
+
+
+def test_one_json_object_of_columns_is_named_as_one():
+    with pytest.raises(InputError, match=r"one JSON object.*lines=True"):
+        read(Upload("a", json.dumps({"label": [1, 0], "score": [0.9, 0.1]}).encode()))

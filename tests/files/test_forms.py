@@ -223,7 +223,7 @@ def test_a_gap_between_spaces_does_not_shift_the_cells():
 
 def test_totals_that_look_like_a_case_are_refused_unless_filtered_out():
     text = "id,label,score\na,1,0.9\nb,0,0.8\nc,0,0.7\nTotal,1,2.4\n"
-    with pytest.raises(InputError, match="line 5, holds totals"):
+    with pytest.raises(InputError, match="line 5 holds totals"):
         table(text).read(["score"], ["label"])
     assert table(text, where="id <> 'Total'").read(["score"], ["label"]).height == 3
 
@@ -281,3 +281,89 @@ def test_a_bad_condition_is_explained(where, message):
 def test_what_is_no_table_is_refused(content, message):
     with pytest.raises(InputError, match=message):
         table(content)
+
+
+def test_a_line_past_the_limit_is_refused_wherever_it_is():
+    with pytest.raises(InputError, match="line past the limit of 8 MB"):
+        table("label,score\n" + FILLER * 8 + "1," + "9" * (9 << 20) + "\n" + FILLER)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("rows", [1, 30_001])
+@pytest.mark.parametrize("word", ["\xe9", "5\u20ac", "K\xf6ln"])
+def test_accents_survive_in_short_and_long_files(encoding, rows, word):
+    opened = table(("label,score,site\n" + f"1,0.5,{word}\n0,0.4,a\n" * rows).encode(encoding))
+    assert opened.read([], ["label", "site"]).rows() == [(1, word), (0, "a")] * rows
+
+
+@pytest.mark.parametrize("rows", [0, MANY])
+def test_stray_quotes_in_unquoted_tabs_swallow_no_rows(rows):
+    start = "label\tscore\ttext\n" + "1\t0.25\tx\n" * (rows + 3)
+    with pytest.raises(InputError, match=f"Line {rows + 5:,} .* opens a quote"):
+        table(start + '1\t0.5\t"Well\n0\t0.4\tx\n0\t0.3\tit ends"\n').read(["score"], ["label"])
+    quoted = table(start + '1\t0.5\t"two\nlines"\n0\t0.4\t"a ""b"""\n')
+    assert quoted.read(["score"], ["label"])["score"][-3:].to_list() == [0.25, 0.5, 0.4]
+
+
+@pytest.mark.parametrize("note", ["x", '"a, b"', '"a\nb"'])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_lines_are_counted_in_a_large_file(note, end):
+    text = "Title\n\nlabel,score,note\n" + FILLER.replace("\n", ",x\n") + f"\n1,0.5,{note}\n\n"
+    line = text.count("\n") + 1
+    assert table((text + "0,0.5,x\n").replace("\n", end)).locate(MANY + 1) == f"line {line:,}"
+
+
+@pytest.mark.parametrize("rows", [10, MANY])
+@pytest.mark.parametrize(
+    "ending",
+    ["Grand Total,1,{total}", "Average,0,0.19\n,,", "All,0,0.1875", "\nMean,0,0.188\nMax,1,0.25"],
+)
+def test_closing_summaries_are_refused_in_files_of_any_size(rows, ending):
+    cases = "".join(f"p{n},1,0.25\nq{n},0,0.125\n" for n in range(rows // 2))
+    text = f"id,label,score\n{cases}{ending.format(total=rows * 0.1875)}\n"
+    with pytest.raises(InputError, match="holds totals or averages"):
+        table(text).read(["score"], ["label"])
+    with pytest.raises(InputError, match="holds totals or averages"):
+        next(table(text).batches(["score"], ["label"]))
+    assert table(text, where="id ~ '^[pq]'").read(["score"], ["label"]).height == rows
+
+
+def test_a_case_that_is_called_average_is_kept():
+    rated = "rating,label,score\naverage,1,0.9\ngood,0,0.1\npoor,0,0.5\naverage,1,0.5\n"
+    named = "name,label,score\nAnn,1,0.9\nBo,0,0.1\nCy,0,0.5\nMax,1,0.8\n"
+    assert [table(text).read(["score"], ["label"]).height for text in (rated, named)] == [4, 4]
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ("label == 1 & score > 0", "AND or OR"),
+        ("0.5 < score < 0.8", "two things at a time"),
+        ("label = 1 score", "left over"),
+        ("score != NULL", "IS NULL"),
+        ("day < '2024-01-01'", "'12/5/2023' on line 2, which would be compared as text"),
+        ("50 > AGE", "'>89' on line 4, which is not a number"),
+    ],
+)
+def test_a_condition_that_would_keep_other_rows_than_meant_is_refused(where, message):
+    text = "label,score,day,age\n1,0.9,12/5/2023,9\n0,0.7,3/1/2024,60\n1,0.6,3/2/2024,>89\n"
+    with pytest.raises(InputError, match=message):
+        table(text, where=where).read(["score"], ["label"])
+
+
+@pytest.mark.parametrize(
+    ("where", "scores"),
+    [("month <= 9", [0.9]), ("month = '09'", [0.9]), ("note = 'a < b < c & d'", [0.7])],
+)
+def test_codes_are_ordered_as_numbers_and_matched_as_text(where, scores):
+    text = "label,score,month,note\n1,0.9,09,x\n0,0.7,10,a < b < c & d\n0,0.6,11,x\n"
+    assert table(text, where=where).read(["score"], ["label"])["score"].to_list() == scores
+
+
+@pytest.mark.parametrize("tail", ["", "1,NA\n", "\n1,0.5\n", "1,50%\n", "2,0.5\n"])
+def test_batches_hold_the_rows_of_one_reading(tail):
+    opened = table("label,score\n" + FILLER + tail)
+    batches = opened.batches(["score"], ["label"], rows=9000)
+    rows = [row for batch in batches for row in batch.rows()]
+    assert len(rows) == MANY + bool(tail)
+    assert rows == opened.read(["score"], ["label"]).rows()

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import httpx
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -27,6 +28,12 @@ def serving():
 def address(serving):
     with serving() as found:
         yield found
+
+
+@pytest.fixture
+def client(address):
+    with httpx.Client(base_url=address, timeout=90, trust_env=False) as client:
+        yield client
 
 
 # Playwright keeps an event loop running in this thread, which other tests must not inherit.

@@ -16,12 +16,6 @@ from rocsolid.web.store import Store
 CSV = "label,score\n1,0.9\n0,0.8\n1,0.7\n1,0.6\n0,0.55\n0,0.4\n"
 
 
-@pytest.fixture
-def client(address):
-    with httpx.Client(base_url=address, timeout=90, trust_env=False) as client:
-        yield client
-
-
 def analyse(client, text=CSV, **fields):
     dataset = client.post("/api/data", content=text).json()
     return client.post("/api/analyses", json={"data": dataset["id"], **fields})

@@ -11,6 +11,7 @@ from rocsolid.cli.job import start
 from rocsolid.cli.options import (
     Data,
     Keywords,
+    cost_options,
     data_options,
     interval_options,
     json_option,
@@ -44,9 +45,11 @@ GATE_NOT_PASSED = 1
 @json_option
 @data_options
 @interval_options
+@cost_options
 def compare(
     data: Data,
     intervals: Keywords,
+    costs: Keywords,
     baseline: str | None,
     margin: float | None,
     metric: str,
@@ -85,6 +88,7 @@ def compare(
         adjust=adjust,
         margin=margin,
         **intervals,
+        **costs,
     )
     tables = {"compare": table} | ({"omnibus": job.analysis.omnibus()} if omnibus else {})
     failures = 0 if margin is None else table.height - (table["verdict"] == "pass").sum()

@@ -16,13 +16,13 @@ class Progress:
     """Shows the current step once a command has run for a while, and only on a terminal."""
 
     def __init__(self) -> None:
-        self._step = ""
+        self.text = ""
         self._display: Display | None = None
         self._timer: threading.Timer | None = None
         self._has_explained_compiling = False
 
     def __enter__(self) -> None:
-        self._step, self._has_explained_compiling = "Starting", False
+        self.text, self._has_explained_compiling = "Starting", False
         if sys.stderr.isatty():
             self._timer = threading.Timer(_PATIENCE_SECONDS, self._show)
             self._timer.daemon = True
@@ -32,9 +32,7 @@ class Progress:
         self.stop()
 
     def step(self, text: str) -> None:
-        self._step = Screen.of(sys.stderr).safe(text)
-        if self._display is not None:
-            self._display.update(self._display.task_ids[0], description=self._step)
+        self.text = Screen.of(sys.stderr).safe(text)
 
     def advance(self, stage: str, done: int, total: int) -> None:
         self.step(f"{stage}: {min(done / max(total, 1), 1):.0%}")
@@ -60,13 +58,14 @@ class Progress:
         screen = Screen.of(sys.stderr)
         display = Display(
             SpinnerColumn("dots" if screen.has_unicode else "line"),
-            TextColumn("{task.description}", markup=False),
+            TextColumn("{task.fields[progress].text}", markup=False),
             TimeElapsedColumn(),
             console=Console(file=sys.stderr, color_system="auto" if screen.colour else None),
             transient=True,
             redirect_stdout=False,
         )
-        display.add_task(self._step, total=None)
+        # The task reads the step as it draws, so none is lost while this thread starts.
+        display.add_task("", total=None, progress=self)
         display.start()
         self._display = display
 

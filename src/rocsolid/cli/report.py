@@ -17,7 +17,6 @@ from rocsolid.cli.options import (
     json_option,
 )
 from rocsolid.cli.output import emit, emit_json, tell_written
-from rocsolid.errors import InputError
 from rocsolid.present.terminal import Screen, joined, table_notes
 
 if TYPE_CHECKING:
@@ -77,8 +76,6 @@ def report(
     from rocsolid.present.export import SUFFIXES, check_suffix, write_table
 
     is_page = output is not None and check_suffix(output, (*_PAGES, *SUFFIXES)) in _PAGES
-    if average and costs and any("@" in name and "auc@" not in name for name in metrics):
-        raise InputError("--average takes no costs or prevalence. Leave out one or the other.")
     locked = None if at is None else read_rule(at)
     job = start(data, [output], locked)
     analysis = job.analysis
@@ -87,7 +84,7 @@ def report(
     tables = {"summary": analysis.summary(*metrics, **settings)}
     if hows := average or (("macro",) if analysis.pos_label is None and not metrics else ()):
         averages = [
-            analysis.average(*metrics, how=how, **intervals).with_columns(average=pl.lit(how))
+            analysis.average(*metrics, how=how, **settings).with_columns(average=pl.lit(how))
             for how in hows
         ]
         tables["average"] = pl.concat(averages, how="diagonal_relaxed")

@@ -79,7 +79,9 @@ def threshold(
         from rocsolid.present.terminal_results import beside_locked
 
         sizes = analysis.summary("prevalence", method="none")
-        tables["monitoring"] = beside_locked(locked[0], table, sizes, analysis.quartiles())
+        # The locked figures are as sampled, whatever prevalence is given.
+        sampled = analysis.at(locked[0], method="none")
+        tables["monitoring"] = beside_locked(locked[0], sampled, sizes, analysis.quartiles())
     if save and chosen:
         chosen.save(save)
     if output is not None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _CELLS = "tp", "fp", "fn", "tn"
 _MAIN_RATES = "threshold", *_CELLS, "tpr", "fpr", "precision"
-_CURVE_BINS = 2000
+_CURVE_BINS = 128  # Joining their ends is true to within half a dot.
 
 
 def _keys(table: pl.DataFrame, before: str) -> list[str]:

@@ -21,6 +21,7 @@ _PAIRS: list[set[object]] = [
     {"positive", "negative"},
 ]
 _CELLS_JUDGED = 100_000
+_FEWEST_TELLING = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +71,7 @@ class _Column:
         self.name = series.name
         is_plain = not series.dtype.is_nested() and series.dtype != pl.Binary
         texts = series.cast(pl.String).drop_nulls().to_list() if is_plain else []
-        cells = [text.strip().lower() for text in texts if not is_missing(text)]
+        cells = self.cells = [text.strip().lower() for text in texts if not is_missing(text)]
         values = {text: rough_value(text) for text in set(cells)}
         self.numbers = [value for text in cells if (value := values[text]) is not None]
         self.distinct = {text if value is None else value for text, value in values.items()}
@@ -109,7 +110,9 @@ def _choose_label(columns: Sequence[_Column], table: FileTable) -> str:
 
     two_valued = [column for column in possible if column.is_two_valued]
     # Beside "target", "label" is often the target's name, and sometimes the model's answer.
-    candidates = ranked(3) or ranked(2) or two_valued or ranked(1)
+    candidates = ranked(3) or ranked(2) or list(dict.fromkeys([*ranked(1), *two_valued]))
+    if not ranked(3) and any(_is_cut_from(c, score) for c in candidates for score in columns):
+        candidates = list(dict.fromkeys([*candidates, *ranked(1), *two_valued]))
     if len(candidates) == 1:
         return candidates[0].name
     if candidates:
@@ -121,6 +124,14 @@ def _choose_label(columns: Sequence[_Column], table: FileTable) -> str:
         f"No column clearly holds the true class. Choose one of {listed(table.columns, 12)} "
         f"with {option('y_true')}."
     )
+
+
+def _is_cut_from(labels: _Column, scores: _Column) -> bool:
+    """Say whether labels are just what a cut at 0.5 would call many rows, as predictions are."""
+    if not (scores.has_fractions and _FEWEST_TELLING <= len(labels.cells) == len(scores.numbers)):
+        return False
+    pairs = {(text, score >= 0.5) for text, score in zip(labels.cells, scores.numbers, strict=True)}
+    return len(pairs) == len(labels.distinct) == len({call for _, call in pairs}) == 2
 
 
 def _choose_scores(columns: Sequence[_Column], truth: _Column, table: FileTable) -> tuple[str, ...]:
@@ -142,7 +153,10 @@ def _choose_scores(columns: Sequence[_Column], truth: _Column, table: FileTable)
         for column in numeric
         if (column.is_score or (column.is_predicted and column.has_fractions))
     ]
-    if named and not _are_complements(named):
+    one_for_each_class = len(named) > 1 and all(
+        _names_class(_after_prefix(column.name), truth) for column in named
+    )
+    if named and not (one_for_each_class or _are_complements(named)):
         return tuple(column.name for column in named)
 
     is_alone = len(table.columns) == 2
@@ -152,6 +166,8 @@ def _choose_scores(columns: Sequence[_Column], truth: _Column, table: FileTable)
         if (column.is_predicted or not column.is_known_pair or is_alone)
         and not column.may_be_id(is_alone)
     ]
+    # Taking a score that is written like "tensor(0.9)" lets the message show one of its cells.
+    candidates = candidates or [c for c in columns if c.is_score and not c.is_bookkeeping]
     if len(candidates) == 1:
         return (candidates[0].name,)
     if candidates:

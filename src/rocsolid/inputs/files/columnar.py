@@ -28,5 +28,8 @@ class Columnar(Part):
     def rows(self) -> pl.LazyFrame:
         return self._cells.with_row_index(RECORD)
 
+    def last_cells(self) -> list[str]:
+        return []  # Programs write these formats, and add no totals.
+
     def place(self, record: int) -> str:
         return f"row {record + 1:,}"

@@ -11,41 +11,19 @@ import polars as pl
 from rocsolid.errors import InputError, counted, shown
 from rocsolid.inputs.files.layout import find_layout
 from rocsolid.inputs.files.part import (
+    LAST_ROWS,
     OVERFLOW,
     SAMPLE_ROWS,
     Part,
     cell,
     without_blank_rows,
 )
-from rocsolid.inputs.files.sources import Source, spool
+from rocsolid.inputs.files.records import OFTEN_UNQUOTED, find_separator, records
+from rocsolid.inputs.files.sources import Source, blocks, spool
 from rocsolid.inputs.files.spelling import MISSING_AS_WRITTEN
-from rocsolid.inputs.files.text import Text, records
+from rocsolid.inputs.files.text import Text
 
-_SEPARATORS = ",;\t| "
-_SEPARATOR_SAMPLE = 6000
-_FENCE = "```"
-
-
-def find_separator(head: str) -> str:
-    lines: list[str] = []
-    size = 0
-    for line in io.StringIO(head, newline=None):
-        if line.strip() and not line.startswith(("#", _FENCE, "sep=")):
-            single_spaced = re.sub(" +", " ", line[: 20 * _SEPARATOR_SAMPLE]).strip(" \n")
-            lines.append(re.sub(" ?([,;\t|]) ?", r"\1", single_spaced))
-            size += len(lines[-1])
-        if len(lines) >= 100 or (len(lines) >= 5 and size > _SEPARATOR_SAMPLE):
-            break
-    sample = "\n".join(lines).replace("\0", "") + "\n"
-    # Only what occurs on most lines can separate cells. One candidate leaves nothing to find out.
-    candidates = [mark for mark in _SEPARATORS if 2 * sum(mark in x for x in lines) >= len(lines)]
-    if len(candidates) <= 1:
-        return "".join(candidates) or ","
-
-    import clevercsv
-
-    dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
-    return (dialect and dialect.delimiter) or candidates[0]
+_END_BYTES = 1 << 16
 
 
 class Delimited(Part):
@@ -57,7 +35,7 @@ class Delimited(Part):
         self._text = text
         self.separator = find_separator(text.head)
         lines = io.StringIO(text.head, newline=None)
-        found = records(_unfenced(lines), self.separator, self.name, cut=text.share < 1)
+        found = records(lines, self.separator, self.name, cut=text.share < 1)
         numbered = list(islice(found, 2 * SAMPLE_ROWS))
         rows = [cells for _, cells in numbered]
         row_names = self.separator in " \t" or text.head.startswith('"')
@@ -79,9 +57,8 @@ class Delimited(Part):
         widest = max(map(len, rows[self._start :]), default=0)
         self._spare = [f"spare {n}" for n in range(max(widest - len(self.columns), 0) + 1)]
         self._skip = numbered[self._start][0] - 1 if body else 0
-        self._scanned_separator = self.separator
         self._source: Source | None = None
-        self._checked = False
+        self._is_copy = self._checked = False
 
     def rows(self) -> pl.LazyFrame:
         if self.complete:
@@ -100,30 +77,64 @@ class Delimited(Part):
         return self._scan(types, self._spare).select(*map(cell, types), self._overflow())
 
     def place(self, record: int) -> str:
+        if not self.complete and self._is_line_for_row():
+            return f"line {self._skip + record + 1:,}"
         number, _ = next(islice(self._records(), record, None))
         return f"line {number:,}"
 
+    def last_cells(self) -> list[str]:
+        if self.complete:
+            return super().last_cells()
+        with (source := self._scanned()).open() as stream:
+            stream.seek(max(source.size - _END_BYTES, 0))
+            lines = stream.read().decode(errors="replace").replace('"', "").splitlines()
+        separator = "," if self._is_copy else self.separator
+        rows = [line.split(separator) for line in lines if line.strip(f"{separator} ")]
+        return [text for row in rows[-LAST_ROWS:] for text in row]
+
     def details(self) -> dict[str, object]:
-        encoding = self._text.encoding.removesuffix("-sig").replace("_", "-")
+        encoding = self._text.encoding.replace("_", "-")
         found = {"encoding": encoding, "separator": self.separator, "header": self._has_header}
         return super().details() | found
 
-    def _scan(self, types: Mapping[int, pl.DataType], spare: list[str]) -> pl.LazyFrame:
+    def _scanned(self) -> Source:
+        """Return what Polars reads: the file, or a copy if it would misread the file."""
         if self._source is None:
-            if re.search(f'(?m)(?:^|[{self.separator}]) +"', self._text.head) or self._is_aligned():
+            text = self._text
+            self._source = text.source if text.is_plain else text.as_utf8()
+            is_padded = re.search(f'(?m)(?:^|[{self.separator}]) +"', text.head)
+            may_swallow_rows = self.separator in OFTEN_UNQUOTED and not self._is_line_for_row()
+            if is_padded or may_swallow_rows or self._is_aligned():
                 self._tidy()
-            else:
-                self._source = self._text.source if self._text.is_plain else self._text.as_utf8()
-        assert self._source is not None
+        return self._source
+
+    def _is_line_for_row(self) -> bool:
+        """Say whether the file is known to have no record that spans lines."""
+        if self._is_copy:
+            return False
+        with self._scanned().open() as stream:
+            if not any(b'"' in block for block in blocks(stream)):
+                return True
+        try:
+            counts = (self._scan({}, [], quote).select(pl.len()) for quote in ('"', None))
+            return len({count.collect().item() for count in counts}) == 1
+        except pl.exceptions.PolarsError:
+            return False
+
+    def _scan(
+        self, types: Mapping[int, pl.DataType], spare: list[str], quote: str | None = '"'
+    ) -> pl.LazyFrame:
+        source = self._scanned()
         schema: dict[str, pl.DataType] = dict.fromkeys(self._cells + spare, pl.String())
         schema |= {cell(position): dtype for position, dtype in types.items()}
         if types:
             schema |= dict.fromkeys(spare, pl.Int8())  # The cheapest type to leave empty.
         return pl.scan_csv(
-            self._source.for_polars(),
+            source.for_polars(),
             has_header=False,
-            separator=self._scanned_separator,
-            skip_lines=self._skip,
+            separator="," if self._is_copy else self.separator,
+            quote_char=quote,
+            skip_lines=1 if self._is_copy else self._skip,
             schema=schema,
             missing_columns="insert",
             null_values=self._missing_marks(types),
@@ -165,10 +176,10 @@ class Delimited(Part):
                 yield buffer.getvalue().encode()
 
         self._source = spool(self.name, rewritten())
-        self._scanned_separator, self._skip, self._checked = ",", 1, True
+        self._is_copy = self._checked = True
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
-        found = records(_unfenced(self._text.lines()), self.separator, self.name)
+        found = records(self._text.lines(), self.separator, self.name)
         return islice(found, self._start, None)
 
     def _fitted(self, number: int, cells: list[str]) -> list[str]:
@@ -189,8 +200,3 @@ class Delimited(Part):
             f"Line {number:,} of {shown(self.name)} has {counted(len(cells), 'cell')}, but the "
             f"table has {counted(width, 'column')}: {shown(self.separator.join(cells))}. {fix}"
         )
-
-
-def _unfenced(lines: Iterator[str]) -> Iterator[str]:
-    """Blank the code fence of a table copied from a chat or a README."""
-    return ("\n" if line.startswith(_FENCE) else line for line in lines)

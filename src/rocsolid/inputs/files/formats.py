@@ -36,7 +36,7 @@ _OTHERS = {
 
 def open_part(source: Source, sheet: str | int | None, header: bool | None) -> Part:
     source = unpacked(source)
-    start = source.start(32)
+    start = source.start(512)
     if start.startswith(_WORKBOOKS):
         from rocsolid.inputs.files.workbook import Workbook
 
@@ -46,6 +46,8 @@ def open_part(source: Source, sheet: str | int | None, header: bool | None) -> P
     for magic, kind in _COLUMNAR.items():
         if start.startswith(magic):
             return Columnar(source, kind)
+    if start[257:263] in (b"ustar\0", b"ustar "):
+        raise InputError(f"{shown(source.name)} is a tar archive. Unpack it first.")
     for magic, kind in _OTHERS.items():
         if start.startswith(magic):
             raise InputError(

@@ -13,6 +13,11 @@ from rocsolid.inputs.files.part import OVERFLOW, RECORD, SAMPLE_ROWS, Part, cell
 from rocsolid.inputs.files.sources import Source, spool
 from rocsolid.inputs.files.text import Text
 
+_FORM = (
+    "JSON Lines has an object on each line for each row, as pandas writes with "
+    "to_json(orient='records', lines=True)."
+)
+
 
 class JsonLines(Part):
     format = "jsonl"
@@ -28,6 +33,8 @@ class JsonLines(Part):
         )
         if not self.columns:
             raise InputError(f"{shown(self.name)} has no columns.")
+        if len(first) == 1 and any(isinstance(v, list | dict) for v in first[0][1].values()):
+            raise InputError(f"{shown(self.name)} is one JSON object. {_FORM}")
         body = [self._texts(found) for _, found in first[:SAMPLE_ROWS]]
         schema = {cell(position): pl.String for position in range(len(self._keys))}
         self.sample = pl.DataFrame(body, schema, orient="row").with_row_index(RECORD)
@@ -58,6 +65,9 @@ class JsonLines(Part):
         filled = (number for number, line in enumerate(self._text.lines(), 1) if line.strip())
         return f"line {next(islice(filled, record, None)):,}"
 
+    def last_cells(self) -> list[str]:
+        return []  # Programs write this format, and add no totals.
+
     def _scan(self, source: Source, types: Mapping[int, pl.DataType]) -> pl.LazyFrame:
         # Only floats are parsed directly: Polars would turn an integer that overflows into null.
         schema = {
@@ -86,8 +96,7 @@ class JsonLines(Part):
             if not isinstance(found, dict):
                 raise InputError(
                     f"Line {number:,} of {shown(self.name)} is not a whole JSON object: "
-                    f"{shown(line.strip())}. JSON Lines has one on each line, as pandas writes "
-                    "with to_json(orient='records', lines=True)."
+                    f"{shown(line.strip())}. {_FORM}"
                 )
             yield number, found
 

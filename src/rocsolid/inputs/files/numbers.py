@@ -7,7 +7,14 @@ import polars as pl
 
 from rocsolid.errors import InputError, shown
 from rocsolid.inputs.files.part import SAMPLE_ROWS
-from rocsolid.inputs.files.spelling import EITHER, GROUPING, MISSING, WITH_COMMA, WITH_POINT
+from rocsolid.inputs.files.spelling import (
+    EITHER,
+    GROUPING,
+    MISSING,
+    WITH_COMMA,
+    WITH_POINT,
+    is_number,
+)
 
 # Raises an error about the first cell that meets a condition, for the reason given.
 Refuse = Callable[[pl.Expr, str], NoReturn]
@@ -37,13 +44,13 @@ def as_numbers(
         )
     text = column.cast(pl.String).str.strip_chars()
     # One replacement reads most columns with decimal commas, far faster than the patterns do.
-    has_commas = _one_row(cells.head(SAMPLE_ROWS), any=text.str.contains(_DECIMAL_COMMA).any())[
-        "any"
-    ]
+    has_commas = any_cell(cells.head(SAMPLE_ROWS), text.str.contains(_DECIMAL_COMMA))
     simple = text.str.replace_many([",", "."], [".", "?"]) if has_commas else text
     facts = _survey(cells, simple)
     in_doubt = semicolons and not has_commas and facts["fractions"] and facts["integers"]
-    if facts["odd"] or in_doubt:
+    if facts["odd"] is not None and not has_commas and not is_number(facts["odd"]):
+        refuse(text == facts["odd"], _NOT_A_NUMBER)  # Known without the slow patterns.
+    if facts["odd"] is not None or in_doubt:
         text = _respelt(cells, text, refuse, semicolons)
         facts = _survey(cells, text)
     else:
@@ -66,16 +73,20 @@ def _one_row(cells: pl.LazyFrame, **facts: pl.Expr) -> dict[str, Any]:
     return cells.select(**facts).collect(engine="streaming").row(0, named=True)
 
 
+def any_cell(cells: pl.LazyFrame, test: pl.Expr) -> bool:
+    return bool(_one_row(cells, any=test.any())["any"])
+
+
 def _survey(cells: pl.LazyFrame, text: pl.Expr) -> dict[str, Any]:
     parsed = cells.select(text=text).with_columns(
         value=pl.col("text").cast(pl.Float64, strict=False),
         integer=pl.col("text").cast(pl.Int128, strict=False),
     )
     value, integer = pl.col("value"), pl.col("integer")
-    unparsed = pl.col("text").filter(value.is_null())
+    unparsed = pl.when(value.is_null()).then("text")
     return _one_row(
         parsed,
-        odd=(~unparsed.str.to_lowercase().is_in(MISSING)).any(),
+        odd=pl.col("text").filter(~unparsed.str.to_lowercase().is_in(MISSING)).first(),
         fractions=(value.is_not_nan() & integer.is_null()).any(),
         integers=integer.is_not_null().any(),
         large=((value.abs() >= EXACT_IN_FLOAT) & integer.is_not_null()).any(),
@@ -143,7 +154,7 @@ def _respelt(cells: pl.LazyFrame, text: pl.Expr, refuse: Refuse, semicolons: boo
         return spelt
 
     unmarked = ~test["percent"] & (spelt.cast(pl.Float64, strict=False).abs() > 1)
-    if facts["plain"] and _one_row(cells, any=unmarked.any())["any"]:
+    if facts["plain"] and any_cell(cells, unmarked):
         refuse(unmarked, "while other cells are percentages. Give every cell a % sign, or none")
     # Moving the exponent is exact, where dividing by 100 would round twice.
     parts = spelt.str.split_exact("e", 1).struct

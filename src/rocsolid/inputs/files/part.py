@@ -9,6 +9,7 @@ from rocsolid.errors import InputError, shown
 from rocsolid.inputs.files import limits
 
 SAMPLE_ROWS = 1000
+LAST_ROWS = 12
 
 # Inside queries columns go by position, since Polars reads names like "*" and "^a$" as patterns.
 RECORD = "record"
@@ -53,6 +54,11 @@ class Part(ABC):
         The query may fail on an untidy file, keep its blank rows or set `OVERFLOW`.
         """
         return self.rows().select(*map(cell, types), pl.lit(False).alias(OVERFLOW))
+
+    def last_cells(self) -> list[str]:
+        """Return the text in the last rows, roughly and without reading the others."""
+        last = self.rows().tail(LAST_ROWS).select(pl.col(pl.String)).collect()
+        return [text for column in last for text in column if text]
 
     def details(self) -> dict[str, object]:
         return {"name": self.name, "format": self.format}

@@ -3,6 +3,7 @@
 import polars as pl
 
 from rocsolid.inputs.files.numbers import EXACT_IN_FLOAT
+from rocsolid.inputs.files.part import OVERFLOW
 from rocsolid.inputs.files.spelling import EITHER, MISSING_AS_WRITTEN
 
 
@@ -26,26 +27,28 @@ def likely_type(sample: pl.Series, *, is_number: bool) -> pl.DataType:
     return pl.String() if (whole | cells.str.contains(EITHER)).all() else pl.Float64()
 
 
-def is_plain(frame: pl.DataFrame) -> bool:
-    """Say whether parsing to the likely types gave what careful reading would."""
-    for column in frame:
-        if column.dtype == pl.Int8 and not -1 <= (column.min() or 0) <= (column.max() or 0) <= 1:  # type: ignore[operator]
-            return False  # These may be ids, among which 07 is not 7.
-        if column.dtype == pl.Float64 and _may_be_rounded(column):
-            return False
-    if any(column.dtype != pl.String and not column.has_nulls() for column in frame):
-        return True
+def is_plain(cells: pl.LazyFrame) -> bool:
+    """Say whether parsing to the likely types gives what careful reading would."""
+    types = {key: dtype for key, dtype in cells.collect_schema().items() if key != OVERFLOW}
+    doubts = [pl.col(OVERFLOW).any(), *(_doubt(pl.col(key), dtype) for key, dtype in types.items())]
+    whole = [pl.col(key).null_count() == 0 for key, dtype in types.items() if dtype != pl.String]
+    checks = cells.select(doubt=pl.any_horizontal(doubts), whole=pl.any_horizontal(False, *whole))
+    in_doubt, has_whole_column = checks.collect(engine="streaming").row(0)
+    if in_doubt or has_whole_column:
+        return not in_doubt
     # A row with nothing in these columns may be a blank line, which is no missing value.
     empty = (
-        pl.col(column.name).fill_null("").str.strip_chars() == ""
-        if column.dtype == pl.String
-        else pl.col(column.name).is_null()
-        for column in frame
+        pl.col(key).fill_null("").str.strip_chars() == ""
+        if dtype == pl.String
+        else pl.col(key).is_null()
+        for key, dtype in types.items()
     )
-    return not frame.select(pl.all_horizontal(empty).any()).item()
+    return not cells.select(pl.all_horizontal(empty).any()).collect(engine="streaming").item()
 
 
-def _may_be_rounded(column: pl.Series) -> bool:
-    size = pl.col(column.name).abs()
-    beyond = size.is_between(float(EXACT_IN_FLOAT), 2.0**127).sum()
-    return bool(column.to_frame().lazy().select(beyond).collect(engine="streaming").item() > 1)
+def _doubt(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    if dtype == pl.Int8:  # Other values may be ids, among which 07 is not 7.
+        return (column.min() < -1) | (column.max() > 1)
+    if dtype == pl.Float64:  # Large integers may have been rounded into ties.
+        return column.abs().is_between(float(EXACT_IN_FLOAT), 2.0**127).sum() > 1
+    return column.null_count() < 0  # Never so, but counting makes Polars parse the column.

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import IO, BinaryIO, cast
 
 from rocsolid.errors import InputError, shown
 from rocsolid.inputs.files import limits
@@ -65,7 +65,8 @@ class Source:
 
 
 def blocks(stream: IO[bytes]) -> Iterator[bytes]:
-    while block := stream.read(_BLOCK):
+    # Where `read` would wait on a pipe for a full block, deaf to Ctrl-C, this takes what is there.
+    while block := cast("io.BufferedIOBase", stream).read1(_BLOCK):
         yield block
 
 

@@ -12,12 +12,12 @@ from rocsolid.errors import InputError, option, shown
 from rocsolid.inputs.files.delimited import Delimited
 from rocsolid.inputs.files.formats import open_part
 from rocsolid.inputs.files.labels import as_labels
-from rocsolid.inputs.files.numbers import Refuse, as_numbers, is_text
-from rocsolid.inputs.files.part import OVERFLOW, PART, RECORD, Part, cell, unreadable
+from rocsolid.inputs.files.numbers import Refuse, as_numbers
+from rocsolid.inputs.files.part import PART, RECORD, Part, cell, unreadable
 from rocsolid.inputs.files.quick import is_plain, likely_type
 from rocsolid.inputs.files.sources import Location, Source, blocks, find_sources
-from rocsolid.inputs.files.totals import ends_in_totals
-from rocsolid.inputs.files.where import Condition
+from rocsolid.inputs.files.totals import summary_records
+from rocsolid.inputs.files.where import Condition, as_operand
 from rocsolid.inputs.names import folded, resolve_name
 
 BATCH_ROWS = 1 << 20
@@ -77,9 +77,10 @@ class FileTable:
         all their cells are, and otherwise trimmed text.
         """
         with self._explaining():
-            frame = self._read_quickly(numbers, labels)
-            if frame is None:
-                frame = self._query(numbers, labels).collect(engine="streaming")
+            if (quick := self._quick_query(numbers, labels, hold=True)) is not None:
+                frame = quick.collect()
+            else:
+                frame = self._careful_query(numbers, labels).collect(engine="streaming")
         if frame.is_empty():
             self._refuse_empty()
         return frame
@@ -88,9 +89,12 @@ class FileTable:
         self, numbers: Sequence[str], labels: Sequence[str], rows: int = BATCH_ROWS
     ) -> Iterator[pl.DataFrame]:
         """Yield the rows of `read` in order and in bounded memory, all with the same types."""
-        is_empty = True
+        key, is_empty = (tuple(numbers), tuple(labels)), True
         with self._explaining():
-            query = self._query(numbers, labels)
+            if key not in self._queries:
+                quick = self._quick_query(numbers, labels, hold=False)
+                self._queries[key] = self._careful_query(*key) if quick is None else quick
+            query = self._queries[key]
             for batch in query.collect_batches(chunk_size=rows, lazy=True, engine="streaming"):
                 if batch.height:
                     is_empty = False
@@ -100,7 +104,8 @@ class FileTable:
 
     def locate(self, row: int) -> str:
         """Say where one of the rows read is in its file. This reads the file again."""
-        return self._place(self._kept(self._cells([])).slice(row, 1).collect(engine="streaming"))
+        kept = self._kept(self._cells([]), None)
+        return self._place(kept.slice(row, 1).collect(engine="streaming"))
 
     def describe(self) -> dict[str, object]:
         """Return how each file was understood, for a JSON report."""
@@ -117,9 +122,16 @@ class FileTable:
                     digest.update(block)
         return digest.hexdigest()
 
-    def _read_quickly(self, numbers: Sequence[str], labels: Sequence[str]) -> pl.DataFrame | None:
-        """Parse to the types that the first rows suggest, or give up at the first surprise."""
+    def _quick_query(
+        self, numbers: Sequence[str], labels: Sequence[str], *, hold: bool
+    ) -> pl.LazyFrame | None:
+        """Parse to the types that the first rows suggest, or give up at the first surprise.
+
+        `hold` keeps the parsed columns in memory, which spares reading the files again.
+        """
         if all(part.complete or not part.needs_parsing for part in self._parts):
+            return None
+        if any(self._summary_records):
             return None
         names = self._needed([*numbers, *labels])
         frames = []
@@ -130,27 +142,25 @@ class FileTable:
                 for name in names
             }
             try:
-                frame = part.quick(types).collect(engine="streaming")
+                parsed = part.quick(types)
+                parsed = parsed.collect(engine="streaming").lazy() if hold else parsed
+                if not is_plain(parsed):
+                    return None
             except pl.exceptions.PolarsError:
                 return None
-            if frame[OVERFLOW].any() or not is_plain(frame.drop(OVERFLOW)):
-                return None
-            frames.append(frame.select(self._aligned(at)))
-        if any(frame.schema != frames[0].schema for frame in frames):
+            frames.append(parsed.select(self._aligned(at)))
+        if any(frame.collect_schema() != frames[0].collect_schema() for frame in frames):
             return None
         # A refusal is left to the careful reading, which knows each row's line.
         with suppress(InputError):
-            cells = self._kept(pl.concat(frames).lazy())
-            return self._converted(cells, numbers, labels, _refuse_unplaced).collect()
+            cells = self._kept(pl.concat(frames), _refuse_unplaced)
+            return self._converted(cells, numbers, labels, _refuse_unplaced)
         return None
 
-    def _query(self, numbers: Sequence[str], labels: Sequence[str]) -> pl.LazyFrame:
-        key = (tuple(numbers), tuple(labels))
-        if key not in self._queries:
-            cells = self._kept(self._cells([*numbers, *labels]))
-            self._refuse_totals(cells)
-            self._queries[key] = self._converted(cells, numbers, labels, None)
-        return self._queries[key]
+    def _careful_query(self, numbers: Sequence[str], labels: Sequence[str]) -> pl.LazyFrame:
+        cells = self._kept(self._cells([*numbers, *labels]), None)
+        self._refuse_totals(cells)
+        return self._converted(cells, numbers, labels, None)
 
     def _needed(self, names: Sequence[str]) -> list[str]:
         return list(dict.fromkeys([*names, *(self._where.columns.values() if self._where else ())]))
@@ -191,23 +201,21 @@ class FileTable:
                 common[key] = pl.Float64() if all(d.is_float() for d in dtypes) else pl.String()
         return pl.concat([frame.cast(common) for frame in frames])
 
-    def _kept(self, cells: pl.LazyFrame) -> pl.LazyFrame:
+    def _kept(self, cells: pl.LazyFrame, refuse: Refuse | None) -> pl.LazyFrame:
         if self._where is None:
             return cells
-        names = self._where.columns.values()
-        return self._where.apply(cells, {name: self._comparable(cells, name) for name in names})
-
-    def _comparable(self, cells: pl.LazyFrame, name: str) -> pl.Expr:
-        """Read a column of the condition: as numbers if it can be, and else as labels."""
-        key = self._key(name)
-        dtype = cells.collect_schema()[key]
-        if not is_text(dtype):
-            return pl.col(key).cast(pl.Int64) if dtype == pl.Int8 else pl.col(key)
-        is_code = pl.col(key).cast(pl.String).str.contains(r"(?i)^\s*(?:0[0-9]|true|false)")
-        if not cells.select(is_code.any()).collect(engine="streaming").item():
-            with suppress(InputError):
-                return as_numbers(cells, key, name, _refuse_unplaced, semicolons=self._semicolons)
-        return as_labels(cells, key, name, _refuse_unplaced)
+        values = {
+            name: as_operand(
+                cells,
+                self._key(name),
+                name,
+                refuse or partial(self._refuse_cell, cells, name),
+                ordered=self._where.orders(name),
+                semicolons=self._semicolons,
+            )
+            for name in self._where.columns.values()
+        }
+        return self._where.apply(cells, values)
 
     def _converted(
         self,
@@ -231,7 +239,7 @@ class FileTable:
         return place if len(self._sources) == 1 else f"{place} of {_printable(part.name)}"
 
     def _refuse_cell(self, cells: pl.LazyFrame, name: str, test: pl.Expr, reason: str) -> NoReturn:
-        found = cells.filter(test).head(1).collect(engine="streaming")
+        found = _first(cells, test)
         text = str(found[self._key(name)].item()).strip()
         if folded(text) == folded(name):
             reason = "so the header comes again. Delete that line, or give the files separately"
@@ -239,15 +247,18 @@ class FileTable:
             f"Column {shown(name)} holds {shown(text)} on {self._place(found)}, {reason}."
         )
 
+    @cached_property
+    def _summary_records(self) -> list[list[int]]:
+        return [summary_records(part) for part in self._parts]
+
     def _refuse_totals(self, cells: pl.LazyFrame) -> None:
-        for index, part in enumerate(self._parts):
-            if part.complete and ends_in_totals(part.sample):
-                is_last = (pl.col(PART) == index) & (pl.col(RECORD) == part.sample[RECORD][-1])
-                if (found := cells.filter(is_last).collect(engine="streaming")).height:
-                    raise InputError(
-                        f"The last row, {self._place(found)}, holds totals and not a case. "
-                        f"Delete it, or leave it out with {option('where')}."
-                    )
+        for index, records in enumerate(self._summary_records):
+            is_summary = (pl.col(PART) == index) & pl.col(RECORD).is_in(records)
+            if records and (found := _first(cells, is_summary)).height:
+                raise InputError(
+                    f"The row on {self._place(found)} holds totals or averages, not a case. "
+                    f"Delete such rows, or leave them out with {option('where')}."
+                )
 
     def _refuse_empty(self) -> NoReturn:
         if self._where is None:
@@ -265,8 +276,12 @@ class FileTable:
             raise unreadable(names, "a table", error) from None
 
 
+def _first(cells: pl.LazyFrame, test: pl.Expr) -> pl.DataFrame:
+    return cells.filter(test).head(1).collect(engine="streaming")
+
+
 def _refuse_unplaced(_test: pl.Expr, reason: str) -> NoReturn:
-    raise InputError(f"A column of the condition holds a cell {reason}.")
+    raise InputError(reason)
 
 
 def _printable(name: str) -> str:

@@ -23,6 +23,11 @@ _BOOKKEEPING = _set(
     "patient subject participant customer user account case sample record fold repeat split "
     "seed epoch step year month week day date time timestamp weight weights w count n freq"
 )
+_TOTAL = _set(
+    "total totals subtotal sum mean average avg all overall gesamt summe mittelwert totaal totale "
+    "moyenne promedio"
+)
+_STATISTIC = _set("median min minimum max maximum sd std stdev count")
 
 
 def words(name: str) -> list[str]:
@@ -56,6 +61,16 @@ def names_bookkeeping(name: str) -> bool:
     """Say whether a name is that of an id, a fold, a time or a weight."""
     found = words(name)
     return bool(found) and (found[-1] in _ID or found[0] == "id" or set(found) <= _BOOKKEEPING)
+
+
+def names_total(text: str) -> bool:
+    """Say whether a cell marks a row of sums or means, as "Grand Total" does."""
+    found = words(text[:40])
+    return len(found) <= 2 and not _TOTAL.isdisjoint(found)
+
+
+def names_summary(text: str) -> bool:
+    return names_total(text) or folded(text) in _STATISTIC
 
 
 def is_familiar(name: str) -> bool:

@@ -1,25 +1,53 @@
 """The SQL condition that filters a table's rows."""
 
+import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 import polars as pl
 
 from rocsolid.errors import InputError, option, shown
+from rocsolid.inputs.files.labels import as_labels
+from rocsolid.inputs.files.numbers import Refuse, any_cell, as_numbers, is_text
+from rocsolid.inputs.files.part import SAMPLE_ROWS
+from rocsolid.inputs.files.spelling import is_missing, is_number
+
+_CODE = r"(?i)^\s*(?:0[0-9]|true|false)"
+_LOCAL_DATE = r"^\s*(?:[0-9]{1,2}[-/. ]?[A-Za-z]{3}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.])[-/. ]?[0-9]{2}"
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`""")
+# Polars accepts each of these, with a meaning that is not the one intended.
+_SLIPS = {
+    r"(?<!\|)\|(?!\|)|&": "Join conditions with AND or OR, not with & or |",
+    r"[<>=]\s*[-+\w.]+\s*[<>=!]": "Compare two things at a time, as in age > 18 AND age < 65",
+    r"(?i)(?:=|<>)\s*null\b": "Test for a missing value with IS NULL or IS NOT NULL",
+}
 
 
 class Condition:
     def __init__(self, sql: str, resolve: Callable[[str], str]) -> None:
         self.sql = sql
+        for slip, fix in _SLIPS.items():
+            if re.search(slip, _QUOTED.sub("x", sql)):
+                raise InputError(f"{option('where')} cannot apply {shown(sql, 200)}. {fix}.")
         try:
             self._test = pl.sql_expr(sql)
         except pl.exceptions.PolarsError as error:
             raise self.refusal(error) from None
+        if not self._test.meta.undo_aliases().meta.eq(self._test):
+            raise self.refusal("a word is left over at its end")
         try:
             self.columns = {name: resolve(name) for name in self._test.meta.root_names()}
         except InputError as error:
             raise InputError(
                 f"In {option('where')}: {error} Text goes in single quotes, as in site = 'north'."
             ) from None
+
+    def orders(self, column: str) -> bool:
+        """Say whether a column is compared by size, and not only for equality."""
+        names = "|".join(re.escape(name) for name, own in self.columns.items() if own == column)
+        name = rf"""["`]?(?<!\w)(?:{names})(?!\w)["`]?"""
+        ordering = rf"{name}\s*(?:<(?!>)|>|(?:not\s+)?between\b)|(?:<|(?<!<)>)=?\s*{name}"
+        return bool(re.search(ordering, self.sql, re.IGNORECASE))
 
     def apply(self, cells: pl.LazyFrame, values: Mapping[str, pl.Expr]) -> pl.LazyFrame:
         """Filter the cells, given the expression that reads each column of the condition."""
@@ -35,9 +63,33 @@ class Condition:
             raise self.refusal(error) from None
         return kept
 
-    def refusal(self, error: Exception) -> InputError:
+    def refusal(self, error: Exception | str) -> InputError:
         reason = str(error).partition("\n")[0]
         return InputError(
             f"{option('where')} cannot apply {shown(self.sql, 200)}: {shown(reason, 200)}. "
             "It takes a SQL condition, such as age >= 50 AND site = 'north'."
         )
+
+
+def as_operand(
+    cells: pl.LazyFrame, key: str, name: str, refuse: Refuse, *, ordered: bool, semicolons: bool
+) -> pl.Expr:
+    """Read a column of the condition: as numbers if it can be, and else as labels."""
+    dtype, column = cells.collect_schema()[key], pl.col(key)
+    if dtype.is_float():
+        return column.fill_nan(None)  # To Polars, NaN is above every number.
+    if not is_text(dtype):
+        return column.cast(pl.Int64) if dtype == pl.Int8 else column
+    text = column.cast(pl.String)
+    first = cells.select(text).head(SAMPLE_ROWS).collect().to_series().drop_nulls()
+    if ordered and 2 * sum(map(is_number, first)) > sum(not is_missing(cell) for cell in first):
+        return as_numbers(cells, key, name, refuse, semicolons=semicolons)
+    if ordered and any_cell(cells, is_local_date := text.str.contains(_LOCAL_DATE)):
+        refuse(
+            is_local_date,
+            "which would be compared as text, letter by letter. Save dates as in 2024-03-31",
+        )
+    if not any_cell(cells, text.str.contains(_CODE)):
+        with suppress(InputError):
+            return as_numbers(cells, key, name, refuse, semicolons=semicolons)
+    return as_labels(cells, key, name, refuse)

@@ -3,6 +3,8 @@
 import re
 import zipfile
 import zlib
+from collections import defaultdict
+from functools import partial
 
 import fastexcel
 import polars as pl
@@ -29,6 +31,8 @@ _DAMAGE = (
     OSError,
     RuntimeError,
 )
+_ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?"}
+_BOOK_MEMBERS = ("xl/", "content.xml")
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+[0-9]+:([A-Z]{1,3})([0-9]{1,9})"')
 
 
@@ -73,6 +77,11 @@ def _check_size(source: Source) -> None:
         if not zipfile.is_zipfile(stream):
             return
         archive = zipfile.ZipFile(stream)
+        if not any(member.startswith(_BOOK_MEMBERS) for member in archive.namelist()):
+            raise InputError(
+                f"{shown(source.name)} is a ZIP archive of {listed(archive.namelist(), 3)}, and "
+                "not a workbook. Unpack it first."
+            )
         if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
             raise InputError(
                 f"{shown(source.name)} unpacks to more than the limit of "
@@ -96,15 +105,23 @@ def _check_size(source: Source) -> None:
 
 
 def _grid(book: fastexcel.ExcelReader, sheet: str, file: str) -> pl.DataFrame:
-    """Read every cell as text, with numbers at full precision."""
-    texts = pl.DataFrame(book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string"))
-    numbers = pl.DataFrame(book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="float"))
+    """Read every cell as the text that a CSV file would hold, with numbers at full precision."""
+    load = partial(book.load_sheet, sheet, header_row=None, skip_rows=0)
+    batch, failures = load(dtypes="string").to_arrow_with_errors()
+    texts, numbers = pl.DataFrame(batch), pl.DataFrame(load(dtypes="float"))
     check_width(texts.width, file)
+    errors: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for failure in failures.errors if failures else ():
+        row, position = failure.offset_position
+        kind = failure.detail.rpartition("(")[2].rstrip(")'")
+        errors[position][row] = _ERRORS.get(kind, f"#{kind.upper()}!")
     columns = {}
     for position, (text, number) in enumerate(zip(texts, numbers, strict=True)):
         # The reader rounds a number's text to nine decimals.
         is_rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
-        columns[cell(position)] = number.cast(pl.String).zip_with(is_rounded, text)
+        exact = number.cast(pl.String).zip_with(is_rounded, text.str.strip_suffix(" 00:00:00"))
+        own = errors[position]
+        columns[cell(position)] = exact.scatter(list(own), list(own.values())) if own else exact
     return pl.DataFrame(columns)
 
 
