@@ -208,3 +208,11 @@ def test_tallied_weights_keep_their_variance():
     ).summary()
     columns = ["value", "se", "low", "n_pos"]
     assert np.allclose(tallied[columns], ranked[:5][columns], rtol=1e-12, atol=0, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    "pool", [[-np.inf, -2.1, 0.0, 2.1, np.inf], [-(2**63), -(2**62), 0, 2**62, 2**63 - 1]]
+)
+def test_few_rows_whose_keys_span_all_64_bits(pool):
+    scores, labels = np.tile(pool, 200), np.arange(1000) % 7 < 3
+    assert rs.roc(labels, scores).auc == float(oracle.sorted_auc(labels, scores))

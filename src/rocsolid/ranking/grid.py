@@ -27,7 +27,10 @@ def cell_of(key: Any, grid: Grid) -> Any:
 
 @inlined
 def fill_grid(keys: Array, first: Array) -> Grid:
-    """Set `first[cell]` to the number of ascending `keys` in earlier cells, and return the grid."""
+    """Set `first[cell]` to the number of ascending `keys` in earlier cells, and return the grid.
+
+    `first` has at least 3 entries, since no shift brings all 64-bit keys into one cell.
+    """
     low, high = keys[0], keys[keys.size - 1]
     gap_low = gap_high = high
     for i in range(1, keys.size):

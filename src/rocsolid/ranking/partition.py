@@ -42,7 +42,7 @@ def partition(rows: Rows, probe: Array, *, keep_rows: bool) -> Runs:
     masks, top_bit = coding.masks, coding.masks[0]
     grouped = rows.n_segments > 1
     n_ranges = 1 if grouped else min(n // ROWS_PER_RUN + 1, _MOST_RANGES)
-    grid, ranges = np.empty(5, u64), np.empty(_CELLS if n_ranges > 1 else 2, np.uint32)
+    grid, ranges = np.empty(5, u64), np.empty(_CELLS if n_ranges > 1 else 3, np.uint32)
     last_low_run = _plan_ranges(probe, n_ranges, top_bit, ranges, grid)
     run_of_half_cell = np.repeat(ranges.astype(np.uint8), 2)
     run_of_half_cell[1::2] += 1
