@@ -81,6 +81,9 @@ def main() -> None:
             path = Path(folder, "report.html")
             rs.roc(*scores(10_000_000)).report(path)
             limit(REPORT, path.stat().st_size / 1e6, 8, "MB")
+            labels, values = scores(10_000_000)
+            rs.roc(labels, values, by=np.arange(labels.size) % 8).report(path)
+            limit(f"{REPORT}, 8 curves", path.stat().st_size / 1e6, 8, "MB")
 
 
 if __name__ == "__main__":

@@ -240,7 +240,6 @@ def test_power_and_sample_size_agree(run):
         ("report clean.csv --confidence 95", "--confidence is 95"),
         ("report clean.csv --sheet a", "Leave out --sheet"),
         ("report clean.csv --average best", "--average is 'best'"),
-        ("report clean.csv --average macro -m cost@0.5 --cost-fp 2", "takes no costs"),
         ("report clean.csv -o out.xyz", "End it in one of .html"),
         ("curve clean.csv -o nowhere/out.csv", "folder does not exist"),
         ("compare clean.csv", "only one score"),

@@ -5,7 +5,7 @@ from scipy.special import ndtr, ndtri
 from sklearn import metrics
 
 import rocsolid as rs
-from rocsolid.api.visuals.charts import chart_of
+from rocsolid.api.visuals.figures import chart_of
 from rocsolid.present.chart import KINDS
 
 LABELS, SCORES = [1, 0, 1, 1, 0, 0], [0.9, 0.8, 0.7, 0.6, 0.55, 0.4]

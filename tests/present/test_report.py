@@ -54,11 +54,12 @@ def test_the_slider_holds_at_most_2000_real_thresholds(written, file, scores):
     curves = data["drawing"]["curves"]
     assert 1500 < sum(len(curve["points"]) for curve in curves) <= 2000
     for name, curve in zip(scores, curves, strict=True):
-        assert curve["choices"][0]["row"] in [point["row"] for point in curve["points"]]
-        for point in curve["points"][1::97]:
-            threshold = float(point["text"]["threshold"])
+        assert curve["choices"][0]["row"] in [row for row, _, _ in curve["points"]]
+        for _, figures, _ in curve["points"][1::97]:
+            text = dict(zip(curve["names"]["text"], figures, strict=True))
+            threshold = float(text["threshold"])
             assert threshold in rows[name]
-            assert point["text"]["tp"] == f"{rows['label'].filter(rows[name] >= threshold).sum():,}"
+            assert text["tp"] == f"{rows['label'].filter(rows[name] >= threshold).sum():,}"
 
 
 def test_a_file_that_has_changed_is_not_vouched_for(written, file):

@@ -187,3 +187,13 @@ def test_a_busy_port_and_a_missing_file_are_refused(tmp_path):
 )
 def test_lists_as_people_type_them(text, numbers, items):
     assert lists.items_of(text, numbers=numbers) == items
+
+
+def test_columns_may_be_copied_with_their_names_but_no_case_is_taken_for_them(client):
+    def result(labels, scores):
+        sent = client.post("/api/lists", json={"labels": labels, "scores": scores}).json()
+        fields = {"data": sent["id"], "label": "label", "scores": ["score"]}
+        return client.post("/api/analyses", json=fields).json()
+
+    assert result("Sick\nyes\nno\nyes\nno", "CRP\n9\n8\n7\n1")["summary"][0]["value"] == 3 / 4
+    assert "'ND' on row 1" in result("yes\nno\nyes\nno", "ND\n8\n7\n1")["error"]

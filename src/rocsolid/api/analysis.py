@@ -330,7 +330,7 @@ class Analysis:
         `kind` is "roc", "pr", "det", "threshold" or "gains". Unlike `curve()`, this is small at
         any row count, and works on rows that are not in memory.
         """
-        from rocsolid.api.visuals.charts import thinned_table
+        from rocsolid.api.visuals.figures import thinned_table
 
         return thinned_table(self, kind, log_fpr, pixels)
 
@@ -352,7 +352,7 @@ class Analysis:
         method, confidence_level, n_resamples, rng
             As in `summary`.
         """
-        from rocsolid.api.visuals.charts import chart_of
+        from rocsolid.api.visuals.figures import chart_of
         from rocsolid.present.figure import draw
 
         return draw(chart_of(self, kind, 2000, **options), ax)
@@ -361,7 +361,7 @@ class Analysis:
         self, path: str | os.PathLike[str], kind: str = "roc", *, dpi: int = 300, **options: Any
     ) -> None:
         """Write a figure of `plot` at a journal's column width, as .png, .svg or .pdf."""
-        from rocsolid.api.visuals.charts import chart_of
+        from rocsolid.api.visuals.figures import chart_of
         from rocsolid.present import figure
         from rocsolid.present.export import check_suffix
 

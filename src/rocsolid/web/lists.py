@@ -35,9 +35,19 @@ def items_of(text: str, *, numbers: bool) -> list[str]:
     return [item.strip("'\"") for item in items]
 
 
+def _has_headings(labels: list[str], scores: list[str]) -> bool:
+    """Say whether the lists are spreadsheet columns that were copied with their names."""
+    if not (labels and scores) or labels[0] in labels[1:]:
+        return False
+    firsts = labels[0], scores[0]
+    return all(text[:1].isalpha() and not (is_number(text) or is_missing(text)) for text in firsts)
+
+
 def as_file(labels: str, scores: str) -> bytes:
     """Return an Arrow file, in which a cell needs no quoting and a row's number is its place."""
     columns = {"label": items_of(labels, numbers=False), "score": items_of(scores, numbers=True)}
+    if _has_headings(*columns.values()):
+        columns = {name: items[1:] for name, items in columns.items()}
     n_labels, n_scores = map(len, columns.values())
     if n_labels != n_scores or not n_labels:
         raise InputError(

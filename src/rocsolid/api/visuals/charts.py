@@ -9,96 +9,33 @@ import numpy as np
 import polars as pl
 
 from rocsolid.api import curve_tables, operating
-from rocsolid.api.tables import stacked
 from rocsolid.api.visuals import chart_axes
 from rocsolid.api.visuals.bands import band_series, mean_series
 from rocsolid.api.visuals.lines import (
     Line,
     by_score,
     count_lines,
-    line_at,
     short_name,
     tables_of,
     thinned_lines,
 )
-from rocsolid.errors import InputError, option
-from rocsolid.inference.results import Options, check_choice, check_count
+from rocsolid.inference.results import Options
 from rocsolid.measures import profiles
 from rocsolid.measures.rates import Confusion, rate
-from rocsolid.measures.thinning import Columns, thinned
-from rocsolid.present.chart import COLOURS, DASHES, KINDS, Axis, Chart, Series
+from rocsolid.measures.thinning import Columns
+from rocsolid.present.chart import COLOURS, DASHES, Axis, Chart, Series
 from rocsolid.present.display import estimate_text
 from rocsolid.present.text import number
-from rocsolid.ranking.blocks import NEG, POS, Detail
+from rocsolid.ranking.blocks import NEG, POS
 from rocsolid.ranking.keys import Array
 
 if TYPE_CHECKING:
     from rocsolid.api.analysis import Analysis
 
-MOST_LINES = 1000
-THINNED_KINDS = "roc", "pr", "det", "threshold", "gains"
 _FPR, _TPR = "False positive rate (1 \u2212 specificity)", "True positive rate (sensitivity)"
 _BAND_POINTS = 200
 _FEWEST_JOINED = 50
 _ENDS = np.array([0.0, 1.0])
-
-
-def chart_of(
-    analysis: "Analysis",
-    kind: str,
-    pixels: int,
-    *,
-    band: bool = False,
-    log_fpr: bool = False,
-    mean: bool = False,
-    at: Any = None,
-    bins: int = 10,
-    label: str | None = None,
-    **inference: Any,
-) -> Chart:
-    """Return one chart of every curve, as `Analysis.plot` describes it."""
-    check_choice(kind, "kind", KINDS)
-    options, flags = Options(**inference), {"band": band, "log_fpr": log_fpr, "mean": mean}
-    if kind != "roc" and (name := next(filter(flags.get, flags), None)):
-        raise InputError(f"{option(name)} is for the roc figure. Leave it out for {kind}.")
-    n_lines = count_lines(analysis)
-    most = len(COLOURS) if kind in ("distribution", "threshold") else MOST_LINES
-    if n_lines > most:
-        raise InputError(
-            f"These scores, classes or groups make {n_lines:,} curves, past the limit of {most:,} "
-            f"in a {kind} figure. Plot fewer at a time."
-        )
-    if mean and analysis._study.curves[0].n_segments == 1:
-        raise InputError(
-            f"{option('mean')} averages several curves. Give the folds with {option('by')}."
-        )
-    lines = [line_at(analysis, i) for i in range(n_lines)]
-    if label is not None:
-        lines = [replace(li, name=f"{label}, {li.name}" if n_lines > 1 else label) for li in lines]
-    charts = Charts(analysis, lines, options, pixels, named=label is not None)
-    if not charts.lines:
-        raise InputError("No curve has both positive and negative rows, so there is none to draw.")
-    builders = {
-        "roc": partial(charts.roc, **flags),
-        "calibration": partial(charts.calibration, bins),
-    }
-    chart: Chart = (builders.get(kind) or getattr(charts, kind))()
-    return chart if at is None else charts.marked(chart, kind, at)
-
-
-def thinned_table(analysis: "Analysis", kind: str, log_fpr: bool, pixels: int) -> pl.DataFrame:
-    check_choice(kind, "kind", THINNED_KINDS)
-    check_count(pixels, "pixels", 10, 100_000)
-    lines = [line_at(analysis, i) for i in range(min(count_lines(analysis), MOST_LINES))]
-    columns = Charts(analysis, lines, Options(), pixels).columns(kind, log_fpr)
-    return stacked(
-        [
-            curve_tables.vertices_table(
-                c, analysis._keys, thinned(c.ranking(Detail.SCORES), columns)
-            )
-            for c in analysis._study.curves
-        ]
-    )
 
 
 @dataclass

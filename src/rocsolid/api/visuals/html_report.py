@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from rocsolid.api.analysis import Analysis
 
 MOST_THRESHOLDS = 2000
+_PARTS = "text", "marks"
 _OTHER_RULES = "youden", "f1", "tpr>=0.9", "specificity>=0.9"
 
 
@@ -103,8 +104,13 @@ def _slider(view: View, line: Line, at: Any, setting: Setting, room: int) -> Jso
         picked = (line.points(choice["row"], choice["row"] + 1) for choice in choices.values())
         points = np.concatenate([spread[even], *picked])
         points = points[np.unique(points["row"], return_index=True)[1]]
-    rows = point_rows(line, points, setting, values=False)
-    return {"points": rows, "choices": list(choices.values())}
+    rows = point_rows(line, points, setting)
+    # Naming the figures once, and not in each point, halves their size.
+    return {
+        "names": {part: list(rows[0][part]) for part in _PARTS},
+        "points": [[row["row"], *(list(row[part].values()) for part in _PARTS)] for row in rows],
+        "choices": list(choices.values()),
+    }
 
 
 def _about(view: View) -> list[tuple[str, str]]:

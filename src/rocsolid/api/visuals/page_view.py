@@ -207,7 +207,7 @@ class View:
         }
 
 
-def point_rows(line: Line, points: Array, setting: Setting, *, values: bool = True) -> list[Json]:
+def point_rows(line: Line, points: Array, setting: Setting) -> list[Json]:
     """Return each point's exact rates, the same as text, and its place on the charts."""
     columns = line.columns(points)
     cells = Confusion(*(columns[name].astype(float) for name in Confusion._fields))
@@ -228,8 +228,6 @@ def point_rows(line: Line, points: Array, setting: Setting, *, values: bool = Tr
         if own["cost"] in (0, 1):
             text["cost"] = str(int(own["cost"]))
         text["threshold"] = display.threshold_text(marks["threshold"])
-        found = {"row": row, "text": text, "marks": marks}
-        rows.append(
-            found | {"values": {"threshold": marks["threshold"], **own}} if values else found
-        )
+        values = {"threshold": marks["threshold"], **own}
+        rows.append({"row": row, "text": text, "marks": marks, "values": values})
     return rows

@@ -3,6 +3,14 @@ import { byId, fill } from "./dom.js";
 import { Results } from "./results.js";
 
 const saved = JSON.parse(byId("data").textContent);
+const named = (names, values) => Object.fromEntries(names.map((name, at) => [name, values[at]]));
+for (const curve of saved.drawing.curves) {
+  curve.points = curve.points.map(([row, text, marks]) => ({
+    row,
+    text: named(curve.names.text, text),
+    marks: named(curve.names.marks, marks),
+  }));
+}
 const savedCurve = (curve) => saved.drawing.curves.find(({ index }) => index === curve);
 const report = new Results();
 
