@@ -367,3 +367,10 @@ def test_batches_hold_the_rows_of_one_reading(tail):
     rows = [row for batch in batches for row in batch.rows()]
     assert len(rows) == MANY + bool(tail)
     assert rows == opened.read(["score"], ["label"]).rows()
+
+
+@pytest.mark.parametrize("separator", ["\t", ";"])
+def test_a_very_long_header_does_not_decide_the_separator_alone(separator):
+    names = [f"gene {n} (log, scaled)" for n in range(3000)]
+    rows = [names, *[[f"{n / 7:.3f}"] * 3000 for n in range(1, 7)]]
+    assert table("".join(separator.join(row) + "\n" for row in rows)).columns == names

@@ -14,14 +14,15 @@ OFTEN_UNQUOTED = "\t|"
 _SEPARATORS = ",;\t| "
 _FENCE = "```"  # Around a table copied from a chat or a README.
 _LINES_JUDGED = 100
-_CHARACTERS_JUDGED = 50_000
+_LONGEST_JUDGED = 50_000
 
 
 def find_separator(head: str) -> str:
     from clevercsv import Detector
 
     lines = (line for line in io.StringIO(head, newline=None) if not line.startswith(("#", _FENCE)))
-    sample = "".join(islice(lines, _LINES_JUDGED))[:_CHARACTERS_JUDGED]
+    first = [line[:_LONGEST_JUDGED].rstrip("\n") + "\n" for line in islice(lines, _LINES_JUDGED)]
+    sample = "".join(first[: max(5, _LONGEST_JUDGED // max(map(len, first), default=1))])
     unpadded = re.sub(r"\0|(?<![^ ,;\t|\n]) +| +(?=[,;\t|\n])", "", sample)
     dialect = Detector().detect(unpadded, delimiters=list(_SEPARATORS))
     return (dialect and dialect.delimiter) or ","
