@@ -129,7 +129,9 @@ def test_calibration(sample):
     assert split == pytest.approx((brier, brier - recalibrated, flat - recalibrated, flat))
     if weights is None:
         binned = table.filter(kind="binned").select("observed", "predicted").to_numpy().T
-        assert np.allclose(binned, calibration.calibration_curve(labels, scores, n_bins=10))
+        assert np.allclose(
+            binned, calibration.calibration_curve(labels, scores, n_bins=10, strategy="uniform")
+        )
 
 
 def test_net_benefit(sample):
