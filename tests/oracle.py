@@ -59,6 +59,8 @@ def average_precision(labels, scores, weights=None, lower=False):
 
 def sorted_auc(labels, scores):
     """Count pairs by binary search, for inputs too large to pair up."""
+    if scores.dtype == np.float16:  # NumPy 2.4 can missort it on processors with AVX-512
+        scores = scores.astype(float)
     positive, negative = np.sort(scores[labels]), np.sort(scores[~labels])
     halves = sum(int(np.searchsorted(negative, positive, side).sum()) for side in ("left", "right"))
     return Fraction(halves, 2 * positive.size * negative.size)
