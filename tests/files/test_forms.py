@@ -374,3 +374,17 @@ def test_a_very_long_header_does_not_decide_the_separator_alone(separator):
     names = [f"gene {n} (log, scaled)" for n in range(3000)]
     rows = [names, *[[f"{n / 7:.3f}"] * 3000 for n in range(1, 7)]]
     assert table("".join(separator.join(row) + "\n" for row in rows)).columns == names
+
+
+@pytest.mark.parametrize("rows", [2, MANY])
+def test_a_row_that_may_lack_a_middle_cell_is_refused(rows):
+    text = "label,score,age\n" + "1,0.25,61\n0,0.125,47\n" * (rows // 2)
+    with pytest.raises(InputError, match=f"Line {rows + 2:,} .* has 2 cells.*empty cell"):
+        table(text + "1,58\n").read(["score"], ["label"])
+    assert table(text + "1,0.5,\n").read(["score"], ["label"]).row(-1) == (0.5, 1)
+    assert table(text + "1,0.5\n").read(["age"], ["label"]).row(-1) == (None, 1)
+
+
+def test_a_closing_note_may_be_left_off():
+    opened = table("label,score,note\n1,0.9,retested\n0,0.8\n")
+    assert opened.read(["score"], ["label"])["score"].to_list() == [0.9, 0.8]

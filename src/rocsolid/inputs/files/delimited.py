@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 
 import polars as pl
@@ -24,6 +24,7 @@ from rocsolid.inputs.files.spelling import MISSING_AS_WRITTEN
 from rocsolid.inputs.files.text import Text
 
 _END_BYTES = 1 << 16
+_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,eE+%-]*")
 
 
 class Delimited(Part):
@@ -56,6 +57,11 @@ class Delimited(Part):
         # Spare columns catch rows with too many cells, which Polars would cut short in silence.
         widest = max(map(len, rows[self._start :]), default=0)
         self._spare = [f"spare {n}" for n in range(max(widest - len(self.columns), 0) + 1)]
+        # A row that lacks its last number may as well lack an earlier one. Looking for such rows is
+        # quick only where that column is otherwise full, and a closing note is often just left off.
+        last = [row[-1].strip() for row in rows[self._start :] if len(row) == len(self.columns)]
+        is_number = [bool(_NUMBER.fullmatch(text)) for text in last if text or not self.complete]
+        self._ends_in_number = bool(is_number) and all(is_number)
         self._skip = numbered[self._start][0] - 1 if body else 0
         self._source: Source | None = None
         self._is_copy = self._checked = False
@@ -74,7 +80,27 @@ class Delimited(Part):
         if len(types) == len(self._cells) and len(self._spare) == 1:
             # Asked for every column, Polars objects to further cells itself.
             return self._scan(types, spare=[]).with_columns(pl.lit(False).alias(OVERFLOW))
-        return self._scan(types, self._spare).select(*map(cell, types), self._overflow())
+        doubt = self._overflow()
+        if self._hides_short_rows(types):
+            doubt |= pl.col(self._cells[-1]).is_null()
+        return self._scan(types, self._spare).select(*map(cell, types), doubt)
+
+    def refuse_shifted_cells(self, positions: Collection[int]) -> None:
+        if not self._hides_short_rows(positions):
+            return
+        lacks_last = pl.col(self._cells[-1]).fill_null("") == ""
+        if not self.rows().select(lacks_last.any()).collect(engine="streaming").item():
+            return
+        for number, cells in self._records():
+            if (
+                max(positions, default=0) < len(cells) < len(self.columns)
+                and "".join(cells).strip()
+            ):
+                raise self._misfit(number, cells, "Keep a separator for each empty cell.")
+
+    def _hides_short_rows(self, positions: Collection[int]) -> bool:
+        """Where the last column is read, a short row shows as a missing value."""
+        return self._ends_in_number and len(self.columns) - 1 not in positions
 
     def place(self, record: int) -> str:
         if not self.complete and self._is_line_for_row():
@@ -196,7 +222,11 @@ class Delimited(Part):
             else f"Put quotes around cells that hold {self.separator!r}"
             + (", such as numbers with a decimal comma." if self.separator == "," else ".")
         )
-        raise InputError(
+        raise self._misfit(number, cells, fix)
+
+    def _misfit(self, number: int, cells: list[str], fix: str) -> InputError:
+        width = len(self.columns)
+        return InputError(
             f"Line {number:,} of {shown(self.name)} has {counted(len(cells), 'cell')}, but the "
             f"table has {counted(width, 'column')}: {shown(self.separator.join(cells))}. {fix}"
         )

@@ -1,7 +1,7 @@
 """What the table needs from one file, whatever its format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import polars as pl
 
@@ -54,6 +54,9 @@ class Part(ABC):
         The query may fail on an untidy file, keep its blank rows or set `OVERFLOW`.
         """
         return self.rows().select(*map(cell, types), pl.lit(False).alias(OVERFLOW))
+
+    def refuse_shifted_cells(self, positions: Collection[int]) -> None:  # noqa: B027
+        """Refuse a row whose cells at these positions may belong to other columns."""
 
     def last_cells(self) -> list[str]:
         """Return the text in the last rows, roughly and without reading the others."""

@@ -160,6 +160,9 @@ class FileTable:
     def _careful_query(self, numbers: Sequence[str], labels: Sequence[str]) -> pl.LazyFrame:
         cells = self._kept(self._cells([*numbers, *labels]), None)
         self._refuse_totals(cells)
+        for part in self._parts:
+            at = self._positions(part, self._needed([*numbers, *labels]))
+            part.refuse_shifted_cells(at.values())
         return self._converted(cells, numbers, labels, None)
 
     def _needed(self, names: Sequence[str]) -> list[str]:
