@@ -216,3 +216,21 @@ def test_tallied_weights_keep_their_variance():
 def test_few_rows_whose_keys_span_all_64_bits(pool):
     scores, labels = np.tile(pool, 200), np.arange(1000) % 7 < 3
     assert rs.roc(labels, scores).auc == float(oracle.sorted_auc(labels, scores))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_extreme_scores_at_sizes_around_the_route_switches(seed):
+    rng = np.random.default_rng(seed)
+    n, dtype = (
+        rng.choice([130, 7000, 52_000, 120_000]),
+        np.dtype(rng.choice(["f8", "f4", "i8", "u8"])),
+    )
+    labels, scores = oracle.binormal(n, rng.choice([0.4, 0.004, 0.996]), seed)
+    labels[:2], scores = (True, False), (scores * rng.choice([20, 1e9])).astype(dtype)
+    ends = [-np.inf, np.inf] if dtype.kind == "f" else [np.iinfo(dtype).min, np.iinfo(dtype).max]
+    extreme = rng.random(n) < rng.choice([0.0001, 0.01, 0.5])
+    scores[extreme] = rng.choice(np.array(ends, dtype), extreme.sum())
+    expected = float(oracle.sorted_auc(labels, scores))
+    assert rs.roc(labels, scores).auc == rs.auc(labels, scores, count=np.full(n, 2)) == expected
+    twice = rs.roc(np.tile(labels, 2), np.tile(scores, 2), by=np.repeat([0, 1], n))
+    assert twice.summary("auc")["value"].to_list() == [expected] * 2

@@ -22,12 +22,17 @@ _NO_SEGMENTS = read_only(np.empty(0, np.int32))
 
 @dataclass(frozen=True, slots=True)
 class Clusters:
-    """The parts of clusters that lie in one segment each. `mass` has shape (2, parts)."""
+    """The parts of clusters that lie in one segment each.
+
+    For each segment, `units` counts those with a negative, a positive and either, and `squares`
+    sums the squares of their negative and positive masses.
+    """
 
     of_cell: Array
     segment: Array
     cluster: Array
-    mass: Array
+    units: Array
+    squares: Array
 
 
 def clusters_of(curves: Curves) -> Clusters:
@@ -41,9 +46,10 @@ def clusters_of(curves: Curves) -> Clusters:
         )
         of_cell, pairs = dense_codes(codes)
         mass = np.bincount(2 * of_cell.astype(np.intp) + rows.positive, rows.mass, 2 * pairs.size)
-        own.memo["clusters"] = Clusters(
-            of_cell, *np.divmod(pairs, span), mass.reshape(-1, 2).T.astype(float)
-        )
+        (segment, cluster), mass, n = np.divmod(pairs, span), mass.reshape(-1, 2).T, own.n_segments
+        units = np.array([np.bincount(segment, holds, n) for holds in (*(mass > 0), None)], float)
+        squares = np.array([np.bincount(segment, np.square(m, dtype=float), n) for m in mass])
+        own.memo["clusters"] = Clusters(of_cell, segment, cluster, units, squares)
     clusters: Clusters = own.memo["clusters"]
     return clusters
 
@@ -53,9 +59,7 @@ def unit_counts(curves: Curves) -> Array:
     if not curves.clustered:
         counts = curves.counts()
         return np.vstack([counts, counts.sum(axis=0)])
-    clusters = clusters_of(curves)
-    holds = [*(clusters.mass > 0), None]
-    return np.array([np.bincount(clusters.segment, h, curves.n_segments) for h in holds], float)
+    return clusters_of(curves).units
 
 
 def corrections(curves: Curves, within_class: bool) -> Array:
@@ -69,10 +73,7 @@ def effective_sizes(curves: Curves) -> Array:
     """Return Kish's effective number of sampling units in each class, with shape (2, segments)."""
     ranking = curves.ranking(Detail.RUNS)
     if curves.clustered:
-        clusters = clusters_of(curves)
-        squares = np.array(
-            [np.bincount(clusters.segment, m * m, curves.n_segments) for m in clusters.mass]
-        )
+        squares = clusters_of(curves).squares
     elif ranking.whole:
         return ranking.totals
     else:
@@ -110,8 +111,10 @@ def variance(curves: Curves, metric: Metric, values: Array) -> Array:
     """Return a smooth metric's variance on each curve."""
     if curves.clustered:
         own = curves.in_memory("Clustered variance")
-        influence = cell_influence(own, metric)
-        return covariance(own, influence, influence, metric.within_class)
+        if (key := f"variance of {metric.name}") not in own.memo:
+            influence = cell_influence(own, metric)
+            own.memo[key] = covariance(own, influence, influence, metric.within_class)
+        return np.array(own.memo[key])
     ranking = curves.ranking(metric.detail)
     if (squares := ranking.memo.get(("squares", metric.name))) is None:
         squares = sum_of_squares(ranking, influence_of(metric, ranking, values), metric.detail)

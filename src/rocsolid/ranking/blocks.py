@@ -106,8 +106,8 @@ class Ranking(ABC):
     `whole` says that all masses are integers.
     """
 
-    #: Where no positive ties with a negative and the sort could count them in passing: the pairs
-    #: within each piece whose positive comes first.
+    #: Where the sort could count them in passing: the pairs within each piece whose positive comes
+    #: first, with ties as half.
     pairs_in_order: Array | None = None
 
     def __init__(

@@ -62,7 +62,7 @@ class PackedRanking(Ranking):
         super().__init__(
             rows.coding, rows.n_segments, np.concatenate(segments), totals[:, :2].copy()
         )
-        self.pairs_in_order = None if np.isnan(totals[:, 2]).any() else totals[:, 2]
+        self.pairs_in_order = totals[:, 2]
 
     def map(self, read: Callable[[Stretch], Result], detail: Detail) -> list[Result]:
         return self._map(read, detail, range(len(self._spans)))
@@ -109,7 +109,7 @@ def _cut_between_ties(entries: Array, edges: Array) -> list[Array]:
 
 @kernel
 def _count_classes(entries: Array, edges: Array, totals: Array) -> None:
-    """Count each piece's negatives, positives and, unless the classes tie, pairs in order."""
+    """Count each piece's negatives, positives and pairs in order, with ties as half."""
     one = u64(1)
     for piece in range(edges.size - 1):
         run = entries[edges[piece] : edges[piece + 1]]
@@ -119,7 +119,20 @@ def _count_classes(entries: Array, edges: Array, totals: Array) -> None:
             places += i if run[i] & one else u64(0)
             ties += u64(run[i] ^ run[i - one] == one)
         totals[piece, 0], totals[piece, 1] = negatives, u64(run.size) - negatives
-        totals[piece, 2] = np.nan if ties else places - (negatives * (negatives - one) >> one)
+        totals[piece, 2] = places - (negatives * (negatives - one) >> one)
+        if ties:  # positives come first in a tie, so each tied pair was counted whole
+            totals[piece, 2] -= 0.5 * _tied_pairs(run)
+
+
+@inlined
+def _tied_pairs(run: Array) -> Any:
+    one = u64(1)
+    pairs, positives = u64(0), ~u64(run[0]) & one
+    for i in range(one, u64(run.size)):
+        negative = u64(run[i]) & one
+        positives = (positives & (u64((run[i] ^ run[i - one]) > one) - one)) + (one - negative)
+        pairs += positives * negative
+    return pairs
 
 
 @inlined
