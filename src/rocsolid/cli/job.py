@@ -1,6 +1,5 @@
 """From the shared options to an analysis, with a record of what was taken."""
 
-import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -109,9 +108,6 @@ def start(
     """Read and check the data. A `locked` threshold's file supplies options that are not given."""
     from rocsolid.inputs.files import open_table
 
-    if hasattr(signal, "siginterrupt"):
-        # Importing Polars makes system calls restart, so Ctrl-C would not end a wait on a pipe.
-        signal.siginterrupt(signal.SIGINT, True)
     progress.step(f"Reading {_names(data.files)}")
     table = open_table(list(data.files), sheet=data.sheet, where=data.where, header=data.header)
     for output in filter(None, outputs):

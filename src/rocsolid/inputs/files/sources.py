@@ -5,6 +5,7 @@ import glob
 import io
 import os
 import re
+import select
 import sys
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
@@ -65,8 +66,18 @@ class Source:
 
 
 def blocks(stream: IO[bytes]) -> Iterator[bytes]:
-    # Where `read` would wait on a pipe for a full block, deaf to Ctrl-C, this takes what is there.
-    while block := cast("io.BufferedIOBase", stream).read1(_BLOCK):
+    while block := stream.read(_BLOCK):
+        yield block
+
+
+def _arriving(pipe: IO[bytes]) -> Iterator[bytes]:
+    """Read a pipe in short waits: one long wait misses a Ctrl-C that another thread receives."""
+    can_wait = os.name == "posix" and not pipe.seekable()
+    while True:
+        if can_wait and not select.select([pipe], [], [], 0.2)[0]:
+            continue
+        if not (block := cast("io.BufferedIOBase", pipe).read1(_BLOCK)):
+            return
         yield block
 
 
@@ -141,7 +152,7 @@ def find_sources(locations: Location | Sequence[Location]) -> list[Source]:
         if isinstance(location, Upload):
             sources.append(Source(location.name, location.content))
         elif location == "-":
-            sources.append(spool("standard input", blocks(sys.stdin.buffer)))
+            sources.append(spool("standard input", _arriving(sys.stdin.buffer)))
         else:
             for path in _paths(os.fspath(location)):
                 if path.resolve() in seen:
@@ -177,7 +188,7 @@ def _from_path(path: Path) -> Source:
     try:
         with path.open("rb") as stream:
             if not path.is_file():  # A named pipe can be read only once.
-                return spool(str(path), blocks(stream))
+                return spool(str(path), _arriving(stream))
     except OSError as error:
         raise InputError(f"Cannot read {shown(str(path), 200)}: {error.strerror}.") from None
     return Source(str(path), path.absolute())
