@@ -78,6 +78,17 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def _add(total: float, term: float) -> float:
+    return total + term
+
+
+#: In a kernel, an addition that may be reordered, so that a loop's sum is vectorised. The last
+#: bits then depend on the processor: never use it for a result that must be exact.
+add_in_any_order: Callable[[float, float], float] = register_jitable(
+    forceinline=True, fastmath={"reassoc"}, **_OPTIONS
+)(_add)
+
+
 def _prefetch(_typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
