@@ -376,6 +376,14 @@ def test_a_very_long_header_does_not_decide_the_separator_alone(separator):
     assert table("".join(separator.join(row) + "\n" for row in rows)).columns == names
 
 
+@pytest.mark.parametrize("separator", ["\t", ";", "|", " "])
+def test_cells_in_single_and_double_quotes_do_not_hide_the_separator(separator):
+    rows = [["label", "score", "json", "code", "tags"]]
+    rows += [[str(n % 2), f"0.{n}", f'"{{""a"":{n}}}"', "'a'", "a,b"] for n in range(1, 5)]
+    opened = table("".join(separator.join(row) + "\n" for row in rows))
+    assert opened.read(["score"], ["label"]).rows() == [(0.1, 1), (0.2, 0), (0.3, 1), (0.4, 0)]
+
+
 @pytest.mark.parametrize("rows", [2, MANY])
 def test_a_row_that_may_lack_a_middle_cell_is_refused(rows):
     text = "label,score,age\n" + "1,0.25,61\n0,0.125,47\n" * (rows // 2)

@@ -18,17 +18,14 @@ _LONGEST_JUDGED = 50_000
 
 
 def find_separator(head: str) -> str:
+    from clevercsv import Detector
+
     lines = (line for line in io.StringIO(head, newline=None) if not line.startswith(("#", _FENCE)))
     first = [line[:_LONGEST_JUDGED].rstrip("\n") + "\n" for line in islice(lines, _LINES_JUDGED)]
     sample = "".join(first[: max(5, _LONGEST_JUDGED // max(map(len, first), default=1))])
-    unpadded = re.sub(r"\0|(?<![^ ,;\t|\n]) +| +(?=[,;\t|\n])", "", sample)
-    present = [mark for mark in _SEPARATORS if mark in unpadded]
-    if len(present) == 1:  # Nothing to choose from, and the library takes 100 ms to import.
-        return present[0]
-
-    from clevercsv import Detector
-
-    dialect = Detector().detect(unpadded, delimiters=present)
+    # The library would try ' and ~ as quotes, which they are not here, and padding as a separator.
+    bare = re.sub(r"[\0'~]|(?<![^ ,;\t|\n]) +| +(?=[,;\t|\n])", "", sample)
+    dialect = Detector().detect(bare, delimiters=list(_SEPARATORS))
     return (dialect and dialect.delimiter) or ","
 
 
