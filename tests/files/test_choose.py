@@ -88,3 +88,19 @@ def test_a_name_wins_over_a_position_and_an_exact_name_over_a_like_one():
 def test_a_name_that_is_not_found_gets_help(wanted, message):
     with pytest.raises(InputError, match=message):
         resolve_name(wanted, ["label", "score", "Ab", "AB"])
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "message"),
+    [
+        (",-,mg/L\n", "", "'-' on line 2"),
+        ("", "\nTotal,3,3.95\n", "'3' on line 9"),
+        ("", "Mean,0.5,0.66\n", "'0.5' on line 8"),
+        ("", "g,l,0.3\n", "'l' on line 8"),
+    ],
+)
+def test_a_stray_row_that_hides_the_label_is_pointed_at(above, below, message):
+    cases = "".join(f"{n},{y},{s}\n" for n, y, s in zip("abcdef", TRUTH, SCORE, strict=True))
+    table = open_table(Upload("t.csv", f"id,sick,crp\n{above}{cases}{below}".encode()))
+    with pytest.raises(InputError, match=f"'sick' looks like the true class, but holds {message}"):
+        choose_columns(table)

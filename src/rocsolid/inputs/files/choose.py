@@ -22,6 +22,7 @@ _PAIRS: list[set[object]] = [
 ]
 _CELLS_JUDGED = 100_000
 _FEWEST_TELLING = 20
+_MOST_STRAYS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +50,7 @@ def choose_columns(
             f"The table has one column, {shown(table.columns[0])}. It needs a label and a score "
             "in each row, separated by a comma, a semicolon, a tab or spaces."
         )
-    head = table.head.head(max(50, _CELLS_JUDGED // len(table.columns)))
+    head = table.head.head(_rows_judged(table))
     is_whole = head.height >= table.estimated_rows
     taken = {*given, *map(table.resolve, reserved)}
     is_open = truth is None or not given
@@ -64,17 +65,28 @@ def choose_columns(
     return Choice(truth, chosen, endings if is_prefixed else None)
 
 
+def _rows_judged(table: FileTable) -> int:
+    return max(50, _CELLS_JUDGED // len(table.columns))
+
+
+def _texts(series: pl.Series) -> list[str]:
+    is_plain = not series.dtype.is_nested() and series.dtype != pl.Binary
+    return [text.strip() for text in series.cast(pl.String).fill_null("")] if is_plain else []
+
+
+def _value(text: str) -> float | str:
+    return text if (number := rough_value(text)) is None else number
+
+
 class _Column:
     """What the first rows and the name say about a column."""
 
     def __init__(self, series: pl.Series, is_whole: bool) -> None:
         self.name = series.name
-        is_plain = not series.dtype.is_nested() and series.dtype != pl.Binary
-        texts = series.cast(pl.String).drop_nulls().to_list() if is_plain else []
-        cells = self.cells = [text.strip().lower() for text in texts if not is_missing(text)]
-        values = {text: rough_value(text) for text in set(cells)}
-        self.numbers = [value for text in cells if (value := values[text]) is not None]
-        self.distinct = {text if value is None else value for text, value in values.items()}
+        cells = self.cells = [text.lower() for text in _texts(series) if not is_missing(text)]
+        values = {text: _value(text) for text in set(cells)}
+        self.numbers = [value for text in cells if not isinstance(value := values[text], str)]
+        self.distinct = set(values.values())
         self.is_numeric = 2 * sum(map(is_number, cells[:100])) > len(cells[:100])
         self.has_fractions = any(not value.is_integer() for value in self.numbers)
         # The first rows of a file that is sorted by class hold one value only.
@@ -98,12 +110,8 @@ def _names(columns: Sequence[_Column]) -> str:
 
 
 def _choose_label(columns: Sequence[_Column], table: FileTable) -> str:
-    possible = [
-        column
-        for column in columns
-        if not (column.is_predicted or column.is_score or column.is_bookkeeping)
-        and not column.has_fractions
-    ]
+    unclaimed = [c for c in columns if not (c.is_predicted or c.is_score or c.is_bookkeeping)]
+    possible = [column for column in unclaimed if not column.has_fractions]
 
     def ranked(rank: int) -> list[_Column]:
         return [column for column in possible if vocabulary.truth_rank(column.name) == rank]
@@ -120,10 +128,27 @@ def _choose_label(columns: Sequence[_Column], table: FileTable) -> str:
             f"The true class could be in any of the columns {_names(candidates)}. "
             f"Choose one with {option('y_true')}."
         )
+    for column in unclaimed:
+        _refuse_stray_label(column.name, table)
     raise InputError(
         f"No column clearly holds the true class. Choose one of {listed(table.columns, 12)} "
         f"with {option('y_true')}."
     )
+
+
+def _refuse_stray_label(name: str, table: FileTable) -> None:
+    """Point at the row, such as one of units or totals, that keeps a column from being labels."""
+    texts = _texts(table.head[name].head(_rows_judged(table)))
+    values = {row: _value(text.lower()) for row, text in enumerate(texts) if not is_missing(text)}
+    for pair in _PAIRS:
+        strays = [row for row, value in values.items() if value not in pair]
+        if pair <= set(values.values()) and 0 < len(strays) <= min(_MOST_STRAYS, len(values) / 4):
+            raise InputError(
+                f"Column {shown(name)} looks like the true class, but holds "
+                f"{shown(texts[strays[0]])} on {table.locate_in_head(strays[0])}. Correct that "
+                "cell, or delete the row if it holds units or totals. Or choose the column with "
+                f"{option('y_true')}."
+            )
 
 
 def _is_cut_from(labels: _Column, scores: _Column) -> bool:

@@ -107,6 +107,10 @@ class FileTable:
         kept = self._kept(self._cells([]), None)
         return self._place(kept.slice(row, 1).collect(engine="streaming"))
 
+    def locate_in_head(self, row: int) -> str:
+        """Say where one of the rows of `head` is in the first file."""
+        return self._place(self._parts[0].sample[row].with_columns(pl.lit(0).alias(PART)))
+
     def describe(self) -> dict[str, object]:
         """Return how each file was understood, for a JSON report."""
         return {"files": self._details, "where": self._where and self._where.sql}
