@@ -9,6 +9,7 @@ import numpy as np
 from rocsolid.errors import InputError, counted, option
 from rocsolid.inference import design, intervals
 from rocsolid.inference.bootstrap import resample
+from rocsolid.inference.clusters import clusters_of
 from rocsolid.inference.curves import Curves, RowCurves
 from rocsolid.inference.estimates import add_resampled_interval, note_missing_class
 from rocsolid.inference.influence import has_influence
@@ -150,7 +151,7 @@ def _shared_clusters(curves: RowCurves, metric: Metric, first: Array, second: Ar
     """Return the covariance of pairs of curves that comes from clusters with rows in both."""
     from scipy.sparse import csr_array
 
-    clusters = design.clusters_of(curves)
+    clusters = clusters_of(curves)
     shape = curves.n_segments, int(clusters.cluster.max(initial=0)) + 1
     neg, pos = (
         csr_array((totals, (clusters.segment, clusters.cluster)), shape=shape)

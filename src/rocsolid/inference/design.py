@@ -1,14 +1,13 @@
 """Turn influence values into variances, by how the rows were sampled."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from numpy import uint64 as u64
 
+from rocsolid.inference.clusters import clusters_of
 from rocsolid.inference.curves import Curves, RowCurves
 from rocsolid.inference.influence import Reader, influence_of
-from rocsolid.inputs.groups import dense_codes
 from rocsolid.measures.areas import ratio
 from rocsolid.measures.metrics import Metric
 from rocsolid.ranking.blocks import Detail, Ranking, StoredRanking, Stretch
@@ -18,40 +17,6 @@ from rocsolid.ranking.threads import parallel_map, shares
 
 _NO_VALUES = read_only(np.empty(0))
 _NO_SEGMENTS = read_only(np.empty(0, np.int32))
-
-
-@dataclass(frozen=True, slots=True)
-class Clusters:
-    """The parts of clusters that lie in one segment each.
-
-    For each segment, `units` counts those with a negative, a positive and either, and `squares`
-    sums the squares of their negative and positive masses.
-    """
-
-    of_cell: Array
-    segment: Array
-    cluster: Array
-    units: Array
-    squares: Array
-
-
-def clusters_of(curves: Curves) -> Clusters:
-    own = curves.in_memory("Clustered variance")
-    if "clusters" not in own.memo:
-        rows, ids = own.rows, own.sample.cluster
-        assert ids is not None
-        span = int(ids.max(initial=0)) + 1
-        codes = rows.segment_of(slice(None)).astype(np.int64) * span + own.sample.for_each_class(
-            ids
-        )
-        of_cell, pairs = dense_codes(codes)
-        mass = np.bincount(2 * of_cell.astype(np.intp) + rows.positive, rows.mass, 2 * pairs.size)
-        (segment, cluster), mass, n = np.divmod(pairs, span), mass.reshape(-1, 2).T, own.n_segments
-        units = np.array([np.bincount(segment, holds, n) for holds in (*(mass > 0), None)], float)
-        squares = np.array([np.bincount(segment, np.square(m, dtype=float), n) for m in mass])
-        own.memo["clusters"] = Clusters(of_cell, segment, cluster, units, squares)
-    clusters: Clusters = own.memo["clusters"]
-    return clusters
 
 
 def unit_counts(curves: Curves) -> Array:
@@ -177,8 +142,7 @@ def cluster_totals(curves: RowCurves, influence: Array) -> Array:
     """Sum the cells' influence by class within each part of a cluster, with shape (2, parts)."""
     clusters, rows = clusters_of(curves), curves.rows
     total = influence if rows.count is None else influence * rows.count
-    index = 2 * clusters.of_cell.astype(np.intp) + rows.positive
-    return np.bincount(index, total, 2 * clusters.segment.size).reshape(-1, 2).T
+    return clusters.totals(rows.positive, 2, total).T
 
 
 def covariance(curves: RowCurves, first: Array, second: Array, within_class: bool) -> Array:
@@ -187,9 +151,9 @@ def covariance(curves: RowCurves, first: Array, second: Array, within_class: boo
     if curves.clustered:  # Obuchowski (1997)
         a = cluster_totals(curves, first)
         b = a if second is first else cluster_totals(curves, second)
+        products = clusters_of(curves).products(a.T, b.T)
         with np.errstate(invalid="ignore"):  # an infinite loss has no variance
-            products = a[0] * b[0], a[1] * b[1], a[0] * b[1] + a[1] * b[0]
-        sums = np.array([np.bincount(clusters_of(curves).segment, p, n) for p in products])
+            sums = np.array([products[0, 0], products[1, 1], products[0, 1] + products[1, 0]])
     else:
         sums = np.zeros((3, n))
         segment = _NO_SEGMENTS if n == 1 else read_only(rows.segment_of(slice(None)))

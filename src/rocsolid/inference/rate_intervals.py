@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from rocsolid.inference import intervals
+from rocsolid.inference.clusters import clusters_of
 from rocsolid.inference.curves import Curves
-from rocsolid.inference.design import clusters_of, sum_of_squares, unit_counts
+from rocsolid.inference.design import sum_of_squares, unit_counts
 from rocsolid.inference.results import Estimate
 from rocsolid.measures import rates
 from rocsolid.measures.areas import ratio
@@ -95,16 +96,10 @@ def table_at(curves: Curves, rule: Rule | None, setting: Setting, level: float) 
     table = Table(choice.cells, squares, intervals.critical_value(level))
     if curves.clustered:
         rows, clusters = curves.in_memory("Clustered variance").rows, clusters_of(curves)
-        segment = rows.segment_of(slice(None))
+        segment = rows.segment_of(slice(None)) if curves.n_segments > 1 else 0
         called = choice.calls[segment] & (rows.coding.keys(rows.scores) <= choice.key[segment])
-        index = 4 * clusters.of_cell.astype(np.intp) + 2 * ~called + ~rows.positive
-        totals = np.bincount(index, rows.mass, 4 * clusters.segment.size).reshape(-1, 4).T
-        products = np.array(
-            [
-                [np.bincount(clusters.segment, a * b, curves.n_segments) for b in totals]
-                for a in totals
-            ]
-        )
+        totals = clusters.totals(np.uint8(2) * ~called + ~rows.positive, 4, rows.mass)
+        products = clusters.products(totals, totals)
         units = unit_counts(curves)[2]
         table = Table(
             choice.cells, squares, intervals.critical_value(level, units - 1), products, units
