@@ -294,6 +294,12 @@ def test_area_under_points(n):
     agree("auc", x, y)
 
 
+def test_rounding_does_not_build_up_over_many_points():
+    x = np.linspace(0, 1, 2**20 + 1)
+    for points in (x, x[::-1]):
+        assert abs(drop_in.auc(points, np.full(x.size, 0.1)) - 0.1) < 1e-14
+
+
 @pytest.mark.parametrize("name", ["roc_curve", "roc_auc_score", "average_precision_score"])
 def test_warnings_match_existing_filters_and_point_at_the_caller(name):
     with pytest.warns(UndefinedMetricWarning) as caught:

@@ -6,6 +6,8 @@ from rocsolid.ranking.compiled import add_in_any_order, kernel
 from rocsolid.ranking.keys import Array
 from rocsolid.ranking.threads import ROWS_PER_THREAD, chunks, parallel_map
 
+_BLOCK = 2048  # Short sums gather little rounding error.
+
 
 def trapezoid_area(x: Array, y: Array) -> float | None:
     """Return the area under float64 points, or None unless `x` only rises or only falls."""
@@ -23,9 +25,12 @@ def trapezoid_area(x: Array, y: Array) -> float | None:
 def _sum_trapezoids(x: Array, y: Array) -> tuple[float, bool, bool]:
     """Return twice the signed area, whether a step falls, and whether one rises or is NaN."""
     one, twice, falls, others = u64(1), 0.0, False, False
-    for i in range(u64(x.size - 1)):
-        step = x[i + one] - x[i]
-        twice = add_in_any_order(twice, step * (y[i] + y[i + one]))
-        falls |= step < 0
-        others |= not step <= 0
+    for start in range(0, x.size - 1, _BLOCK):
+        block = 0.0
+        for i in range(u64(start), u64(min(start + _BLOCK, x.size - 1))):
+            step = x[i + one] - x[i]
+            block = add_in_any_order(block, step * (y[i] + y[i + one]))
+            falls |= step < 0
+            others |= not step <= 0
+        twice += block
     return twice, falls, others
