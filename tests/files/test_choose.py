@@ -102,5 +102,27 @@ def test_a_name_that_is_not_found_gets_help(wanted, message):
 def test_a_stray_row_that_hides_the_label_is_pointed_at(above, below, message):
     cases = "".join(f"{n},{y},{s}\n" for n, y, s in zip("abcdef", TRUTH, SCORE, strict=True))
     table = open_table(Upload("t.csv", f"id,sick,crp\n{above}{cases}{below}".encode()))
-    with pytest.raises(InputError, match=f"'sick' looks like the true class, but holds {message}"):
+    with pytest.raises(InputError, match=f"'sick' has two values but for {message}"):
         choose_columns(table)
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"sick": [-1] * 3 + [1] * 13 + [0]}, "but for '0' on line 18"),
+        ({"grade": [0, 1] * 7 + [2] * 3}, "true class. Choose one of 'grade', 'crp'"),
+        ({"a": [0, 1] * 8 + [2], "b": [3] + [0, 1] * 8}, "true class. Choose one of 'a', 'b'"),
+    ],
+)
+def test_a_sound_row_is_not_called_a_stray(columns, message):
+    with pytest.raises(InputError, match=message):
+        choose(columns | {"crp": [n / 20 for n in range(17)]})
+
+
+@pytest.mark.parametrize(
+    "dtype", [pl.Duration("ms"), pl.Date, pl.Time, pl.Datetime("us", "UTC"), pl.Binary], ids=str
+)
+def test_a_column_of_any_other_type_is_passed_over(dtype, tmp_path):
+    columns = {"sick": TRUTH, "crp": SCORE, "other": pl.Series(IDS).cast(dtype)}
+    pl.DataFrame(columns).write_parquet(tmp_path / "t.parquet")
+    assert choose_columns(open_table(tmp_path / "t.parquet")) == Choice("sick", ("crp",))

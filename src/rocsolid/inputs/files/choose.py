@@ -1,6 +1,7 @@
 """Take the label and score columns where the choice is clear, and list the candidates if not."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -70,7 +71,7 @@ def _rows_judged(table: FileTable) -> int:
 
 
 def _texts(series: pl.Series) -> list[str]:
-    is_plain = not series.dtype.is_nested() and series.dtype != pl.Binary
+    is_plain = not series.dtype.is_nested() and series.dtype not in (pl.Binary, pl.Duration)
     return [text.strip() for text in series.cast(pl.String).fill_null("")] if is_plain else []
 
 
@@ -128,27 +129,34 @@ def _choose_label(columns: Sequence[_Column], table: FileTable) -> str:
             f"The true class could be in any of the columns {_names(candidates)}. "
             f"Choose one with {option('y_true')}."
         )
-    for column in unclaimed:
-        _refuse_stray_label(column.name, table)
     raise InputError(
-        f"No column clearly holds the true class. Choose one of {listed(table.columns, 12)} "
-        f"with {option('y_true')}."
+        f"No column clearly holds the true class. {_stray_hint(unclaimed, table)}"
+        f"Choose one of {listed(table.columns, 12)} with {option('y_true')}."
     )
 
 
-def _refuse_stray_label(name: str, table: FileTable) -> None:
+def _stray_hint(columns: Sequence[_Column], table: FileTable) -> str:
     """Point at the row, such as one of units or totals, that keeps a column from being labels."""
-    texts = _texts(table.head[name].head(_rows_judged(table)))
-    values = {row: _value(text.lower()) for row, text in enumerate(texts) if not is_missing(text)}
-    for pair in _PAIRS:
-        strays = [row for row, value in values.items() if value not in pair]
-        if pair <= set(values.values()) and 0 < len(strays) <= min(_MOST_STRAYS, len(values) / 4):
-            raise InputError(
-                f"Column {shown(name)} looks like the true class, but holds "
-                f"{shown(texts[strays[0]])} on {table.locate_in_head(strays[0])}. Correct that "
-                "cell, or delete the row if it holds units or totals. Or choose the column with "
-                f"{option('y_true')}."
-            )
+    head = table.head.head(_rows_judged(table))
+    strays = {c.name: row for c in columns if (row := _first_stray(head[c.name])) is not None}
+    if len(set(strays.values())) != 1:
+        return ""
+    name, row = next(iter(strays.items()))
+    return (
+        f"{shown(name)} has two values but for {shown(_texts(head[name])[row])} on "
+        f"{table.locate_in_head(row)}: if that is a typo, or a row of units or totals, mend it. "
+    )
+
+
+def _first_stray(series: pl.Series) -> int | None:
+    """Return the first of a few unlike values in a column that is otherwise a known pair."""
+    texts = enumerate(_texts(series))
+    values = {row: _value(text.lower()) for row, text in texts if not is_missing(text)}
+    counts = Counter(values.values())
+    pair = max(_PAIRS, key=lambda pair: sum(n for value, n in counts.items() if value in pair))
+    strays = [row for row, value in values.items() if value not in pair]
+    are_few = 0 < len(strays) <= min(_MOST_STRAYS, len(values) / 4)
+    return strays[0] if are_few and len(counts) == len(strays) + 2 else None
 
 
 def _is_cut_from(labels: _Column, scores: _Column) -> bool:
