@@ -217,7 +217,7 @@ class FileTable:
                 self._key(name),
                 name,
                 refuse or partial(self._refuse_cell, cells, name),
-                ordered=self._where.orders(name),
+                self._where,
                 semicolons=self._semicolons,
             )
             for name in self._where.columns.values()
