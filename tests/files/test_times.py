@@ -36,6 +36,8 @@ def kept(path, where):
         ("date > '2022-06-01'", [2, 3]),
         ("'2022-06-01' < DATE and row < 3", [2]),
         ("date = '2023-01-01'", [2]),
+        ("date = '2023-01-01 00:00'", [2]),
+        ("date >= '2023-01-01 00:00:00'", [2, 3]),
         ("date NOT BETWEEN '2023-01-01' AND '2023-05-01'", [1, 3]),
         ("date IN ('2022-01-01', '2024-01-01')", [1, 3]),
         ("\"seen at\" > '2023-01-01'", [3]),
@@ -67,6 +69,11 @@ def test_typed_and_written_times_keep_the_same_rows(path, where, rows):
 def test_values_that_would_keep_other_rows_are_refused(path, where, message):
     with pytest.raises(InputError, match=message):
         kept(path, where)
+
+
+def test_a_column_may_be_called_self(tmp_path):
+    (path := tmp_path / "t.csv").write_text("row,self\n1,5\n2,7\n3,9\n")
+    assert kept(path, "self > 6") == [2, 3]
 
 
 def test_a_duration_needs_its_unit(tmp_path):

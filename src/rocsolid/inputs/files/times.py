@@ -10,7 +10,7 @@ from rocsolid.inputs.files.spelling import MISSING
 
 _LOCAL_DATE = r"^\s*(?:[0-9]{1,2}[-/. ]?[A-Za-z]{3}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.])[-/. ]?[0-9]{2}"
 _UNPADDED_DATE = r"^[0-9]{4}-(?:[0-9]-|[0-9]{2}-[0-9]\b)"
-_MOMENT = r"^\s*[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{1,2}:"
+_DAY, _HOUR = "[0-9]{4}-[0-9]{2}-[0-9]{2}", "[T ][0-9]{1,2}:"
 _ZONE = r"(:[0-9.]+) ?(?:Z|UTC|[-+][0-9:]+)$"
 _VALUE = r"(?:(?:\b(?:date|time|timestamp|interval)\s*)?'[^']*'|(?<![\w.])[-+]?[0-9][\w.]*)"
 #: For each type, the keyword that makes text a literal of it, and an example.
@@ -30,12 +30,13 @@ def refuse_local_dates(cells: pl.LazyFrame, text: pl.Expr, refuse: Refuse) -> No
         )
 
 
-def as_moments(
-    cells: pl.LazyFrame, text: pl.Expr, first: pl.Series, refuse: Refuse
-) -> pl.Expr | None:
-    """Read text as dates with times, or return None if its `first` cells hold none."""
-    if not first.str.contains(_MOMENT).any():
-        return None
+def needs_clock(first: pl.Series, sql: str) -> bool:
+    """Say whether cells are dates, and they or the condition give a time of day."""
+    hour = "" if re.search(f"'{_DAY}{_HOUR}", sql) else _HOUR
+    return bool(first.str.contains(rf"^\s*{_DAY}{hour}").any())
+
+
+def as_moments(cells: pl.LazyFrame, text: pl.Expr, refuse: Refuse) -> pl.Expr:
     text = text.str.strip_chars()
     clock = text.str.replace(_ZONE, "$1").str.replace("T", " ", literal=True)
     moments = pl.coalesce(

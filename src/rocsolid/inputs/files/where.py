@@ -61,7 +61,7 @@ class Condition:
         aside = {name: f"\0{name}" for name in own}
         read = {f"\0\0{name}": values[column] for name, column in self.columns.items()}
         named = cells.with_columns(**read).rename(aside | {name: name[2:] for name in read})
-        test = self._typed(cells.select(**values).collect_schema())
+        test = self._typed(named.collect_schema())
         kept = named.filter(test).select(pl.col(aside[name]).alias(name) for name in own)
         try:
             kept.head(1).collect(engine="streaming")
@@ -73,7 +73,7 @@ class Condition:
         """Parse the condition, now that each column's type is known."""
         sql = self.sql
         try:
-            for column, dtype in schema.items():
+            for column, dtype in {own: schema[name] for name, own in self.columns.items()}.items():
                 if dtype.is_temporal() or (is_text(dtype) and self.orders(column)):
                     sql = times.with_typed_literals(sql, self._name_pattern(column), column, dtype)
         except InputError as fix:
@@ -118,9 +118,8 @@ def as_operand(
         return as_numbers(cells, key, name, refuse, semicolons=semicolons)
     if ordered:
         times.refuse_local_dates(cells, text, refuse)
-    moments = times.as_moments(cells, text, first, refuse) if where.compares(name) else None
-    if moments is not None:
-        return moments
+    if where.compares(name) and times.needs_clock(first, where.sql):
+        return times.as_moments(cells, text, refuse)
     if not any_cell(cells, text.str.contains(_CODE)):
         with suppress(InputError):
             return as_numbers(cells, key, name, refuse, semicolons=semicolons)
