@@ -8,9 +8,7 @@ from numpy import uint64 as u64
 from rocsolid.inference.curves import Curves, RowCurves
 from rocsolid.inputs.groups import dense_codes
 from rocsolid.ranking.compiled import kernel, prefetch
-from rocsolid.ranking.keys import Array, read_only
-
-_ALL_ONES = read_only(np.empty(0))
+from rocsolid.ranking.keys import NO_VALUES, Array, read_only
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +59,7 @@ def _find_clusters(curves: RowCurves) -> Clusters:
 
 def _totals(part: Array, n_parts: int, kind: Array, n_kinds: int, values: Array | None) -> Array:
     totals = np.zeros((n_parts, n_kinds))
-    values = _ALL_ONES if values is None else read_only(values)
+    values = NO_VALUES if values is None else read_only(values)
     _add_cells(read_only(part), read_only(kind.view(np.uint8)), values, totals)
     return totals
 

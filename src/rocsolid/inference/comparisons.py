@@ -155,7 +155,7 @@ def _shared_clusters(curves: RowCurves, metric: Metric, first: Array, second: Ar
     shape = curves.n_segments, int(clusters.cluster.max(initial=0)) + 1
     neg, pos = (
         csr_array((totals, (clusters.segment, clusters.cluster)), shape=shape)
-        for totals in design.cluster_totals(curves, _influence(curves, metric))
+        for totals in design.cluster_totals(curves, _influence(curves, metric)).T
     )
     cross = neg[first] * pos[second] + pos[first] * neg[second]
     sums = [

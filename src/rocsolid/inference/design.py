@@ -12,10 +12,9 @@ from rocsolid.measures.areas import ratio
 from rocsolid.measures.metrics import Metric
 from rocsolid.ranking.blocks import Detail, Ranking, StoredRanking, Stretch
 from rocsolid.ranking.compiled import kernel, prefetch
-from rocsolid.ranking.keys import Array, read_only
+from rocsolid.ranking.keys import NO_VALUES, Array, read_only
 from rocsolid.ranking.threads import parallel_map, shares
 
-_NO_VALUES = read_only(np.empty(0))
 _NO_SEGMENTS = read_only(np.empty(0, np.int32))
 
 
@@ -108,7 +107,7 @@ def spread_to_rows(curves: RowCurves, ranking: StoredRanking, read: Reader, n_ro
 
     ranking.map(fill, Detail.RUNS)
     rows, total = curves.rows, np.empty(n_rows)
-    weight = _NO_VALUES if rows.weight is None else read_only(rows.weight)
+    weight = NO_VALUES if rows.weight is None else read_only(rows.weight)
     block, positive = ranking.block_of_row, read_only(rows.positive)
     assert block is not None
     parts = shares(block.size, most=n_rows)
@@ -139,10 +138,10 @@ def _look_up(
 
 
 def cluster_totals(curves: RowCurves, influence: Array) -> Array:
-    """Sum the cells' influence by class within each part of a cluster, with shape (2, parts)."""
+    """Sum the cells' influence by class within each part of a cluster, with shape (parts, 2)."""
     clusters, rows = clusters_of(curves), curves.rows
     total = influence if rows.count is None else influence * rows.count
-    return clusters.totals(rows.positive, 2, total).T
+    return clusters.totals(rows.positive, 2, total)
 
 
 def covariance(curves: RowCurves, first: Array, second: Array, within_class: bool) -> Array:
@@ -151,13 +150,13 @@ def covariance(curves: RowCurves, first: Array, second: Array, within_class: boo
     if curves.clustered:  # Obuchowski (1997)
         a = cluster_totals(curves, first)
         b = a if second is first else cluster_totals(curves, second)
-        products = clusters_of(curves).products(a.T, b.T)
+        products = clusters_of(curves).products(a, b)
         with np.errstate(invalid="ignore"):  # an infinite loss has no variance
             sums = np.array([products[0, 0], products[1, 1], products[0, 1] + products[1, 0]])
     else:
         sums = np.zeros((3, n))
         segment = _NO_SEGMENTS if n == 1 else read_only(rows.segment_of(slice(None)))
-        count = _NO_VALUES if rows.count is None else read_only(rows.count)
+        count = NO_VALUES if rows.count is None else read_only(rows.count)
         _sum_products(first, second, count, read_only(rows.positive), segment, sums)
     total: Array = (sums * factors).sum(axis=0)
     return total
@@ -184,7 +183,7 @@ def acceleration(curves: RowCurves, influence: Array) -> Array:
     segment, count = curves.rows.segment_of(slice(None)), curves.rows.count
     if curves.clustered:
         segment, count = clusters_of(curves).segment, None
-        influence = cluster_totals(curves, influence).sum(axis=0)
+        influence = cluster_totals(curves, influence).sum(axis=1)
     return skewness_term(influence, count, segment, curves.n_segments)
 
 

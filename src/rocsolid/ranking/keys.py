@@ -69,6 +69,10 @@ def read_only(array: Array) -> Array:
     return view
 
 
+#: Stands for an absent float array in a kernel's arguments, where None would compile it again.
+NO_VALUES = read_only(np.empty(0))
+
+
 @inlined
 def to_key(bits: Any, sign: Any, offset: Any, flip: Any) -> Any:
     """Map a score's bits to its key. Negating a float's magnitude makes -0.0 tie with 0.0."""

@@ -10,13 +10,11 @@ from numpy import uint64 as u64
 
 from rocsolid.ranking.blocks import Blocks, StoredRanking
 from rocsolid.ranking.compiled import kernel, prefetch
-from rocsolid.ranking.keys import Array, read_only, to_key
+from rocsolid.ranking.keys import NO_VALUES, Array, read_only, to_key
 from rocsolid.ranking.partition import partition
 from rocsolid.ranking.rows import Rows
 from rocsolid.ranking.sorting import sort_batches
 from rocsolid.ranking.threads import parallel_map
-
-_NONE = read_only(np.empty(0))
 
 
 def rank_numbered(rows: Rows, probe: Array, *, keep_rows: bool, squares: bool) -> StoredRanking:
@@ -25,8 +23,8 @@ def rank_numbered(rows: Rows, probe: Array, *, keep_rows: bool, squares: bool) -
     n, coding, entries = rows.scores.size, rows.coding, runs.entries
     bits, row_mask = coding.bits(rows.scores), u64((1 << runs.row_bits) - 1)
     mass = rows.mass
-    masses = _NONE if mass is None else read_only(mass)
-    weights = read_only(rows.weight) if squares and rows.weight is not None else _NONE
+    masses = NO_VALUES if mass is None else read_only(mass)
+    weights = read_only(rows.weight) if squares and rows.weight is not None else NO_VALUES
     key, neg, pos = np.empty(n, u64), np.empty(n), np.empty(n)
     neg_sq, pos_sq = (np.empty(n), np.empty(n)) if weights.size else (neg, pos)
 
@@ -47,7 +45,7 @@ def rank_numbered(rows: Rows, probe: Array, *, keep_rows: bool, squares: bool) -
         if mass is None:
             _count_ties(ordered, neg[span], pos[span])
         else:
-            _sum_ties(ordered, row_mask, masses, _NONE, neg[span], pos[span])
+            _sum_ties(ordered, row_mask, masses, NO_VALUES, neg[span], pos[span])
         if weights.size:
             _sum_ties(ordered, row_mask, masses, weights, neg_sq[span], pos_sq[span])
         arrays = key[used], neg[used], pos[used], neg_sq[used], pos_sq[used]

@@ -51,7 +51,7 @@ def choose_columns(
             f"The table has one column, {shown(table.columns[0])}. It needs a label and a score "
             "in each row, separated by a comma, a semicolon, a tab or spaces."
         )
-    head = table.head.head(_rows_judged(table))
+    head = table.head.head(max(50, _CELLS_JUDGED // len(table.columns)))
     is_whole = head.height >= table.estimated_rows
     taken = {*given, *map(table.resolve, reserved)}
     is_open = truth is None or not given
@@ -66,27 +66,18 @@ def choose_columns(
     return Choice(truth, chosen, endings if is_prefixed else None)
 
 
-def _rows_judged(table: FileTable) -> int:
-    return max(50, _CELLS_JUDGED // len(table.columns))
-
-
-def _texts(series: pl.Series) -> list[str]:
-    is_plain = not series.dtype.is_nested() and series.dtype not in (pl.Binary, pl.Duration)
-    return [text.strip() for text in series.cast(pl.String).fill_null("")] if is_plain else []
-
-
-def _value(text: str) -> float | str:
-    return text if (number := rough_value(text)) is None else number
-
-
 class _Column:
     """What the first rows and the name say about a column."""
 
     def __init__(self, series: pl.Series, is_whole: bool) -> None:
         self.name = series.name
-        cells = self.cells = [text.lower() for text in _texts(series) if not is_missing(text)]
-        values = {text: _value(text) for text in set(cells)}
-        self.numbers = [value for text in cells if not isinstance(value := values[text], str)]
+        is_plain = not series.dtype.is_nested() and series.dtype not in (pl.Binary, pl.Duration)
+        texts = series.cast(pl.String).fill_null("").to_list() if is_plain else []
+        self.texts = {row: text.strip() for row, text in enumerate(texts) if not is_missing(text)}
+        cells = self.cells = [text.lower() for text in self.texts.values()]
+        values = {text: text if (n := rough_value(text)) is None else n for text in set(cells)}
+        self.values = [values[text] for text in cells]
+        self.numbers = [value for value in self.values if not isinstance(value, str)]
         self.distinct = set(values.values())
         self.is_numeric = 2 * sum(map(is_number, cells[:100])) > len(cells[:100])
         self.has_fractions = any(not value.is_integer() for value in self.numbers)
@@ -137,21 +128,19 @@ def _choose_label(columns: Sequence[_Column], table: FileTable) -> str:
 
 def _stray_hint(columns: Sequence[_Column], table: FileTable) -> str:
     """Point at the row, such as one of units or totals, that keeps a column from being labels."""
-    head = table.head.head(_rows_judged(table))
-    strays = {c.name: row for c in columns if (row := _first_stray(head[c.name])) is not None}
+    strays = {column: row for column in columns if (row := _first_stray(column)) is not None}
     if len(set(strays.values())) != 1:
         return ""
-    name, row = next(iter(strays.items()))
+    column, row = next(iter(strays.items()))
     return (
-        f"{shown(name)} has two values but for {shown(_texts(head[name])[row])} on "
+        f"{shown(column.name)} has two values but for {shown(column.texts[row])} on "
         f"{table.locate_in_head(row)}: if that is a typo, or a row of units or totals, mend it. "
     )
 
 
-def _first_stray(series: pl.Series) -> int | None:
+def _first_stray(column: _Column) -> int | None:
     """Return the first of a few unlike values in a column that is otherwise a known pair."""
-    texts = enumerate(_texts(series))
-    values = {row: _value(text.lower()) for row, text in texts if not is_missing(text)}
+    values = dict(zip(column.texts, column.values, strict=True))
     counts = Counter(values.values())
     pair = max(_PAIRS, key=lambda pair: sum(n for value, n in counts.items() if value in pair))
     strays = [row for row, value in values.items() if value not in pair]
